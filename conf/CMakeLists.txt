@@ -1,0 +1,1 @@
+hamsafe_folder(conf deps::fmt deps::regex deps::yaml)

@@ -1,0 +1,1 @@
+hamsafe_folder(feedback hamsafe_model hamsafe_tokenizer)

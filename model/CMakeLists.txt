@@ -1,0 +1,1 @@
+hamsafe_folder(model hamsafe_tokenizer deps::fmt deps::xxhash)

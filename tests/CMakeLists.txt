@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+
+# hamsafe_test(NAME LIBRARY...): the sources of the calling folder, as the program NAME_test.
+function(hamsafe_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_executable(${name}_test ${sources})
+  hamsafe_configure(${name}_test)
+  target_compile_definitions(${name}_test PRIVATE HAMSAFE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_test PRIVATE hamsafe_support GTest::gmock_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+foreach(folder ${folders})
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,41 @@
+// tokenizer/feature.h: a feature is a yes-or-no fact about a message, held as a 64-bit hash whose
+// top four bits give its kind. The hash is the same on every machine.
+#pragma once
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace hamsafe::tokenizer {
+
+// Stored in every model. Raise it when a message would yield other features than before.
+inline constexpr std::uint32_t kFeatureSetVersion = 1;
+
+enum class Kind : std::uint8_t {
+  kSubject,    // A word of the subject.
+  kBody,       // A word that the reader sees in the body.
+  kPair,       // Two neighbouring words.
+  kShape,      // How text is written: capitals, numbers, punctuation.
+  kHidden,     // A word in HTML that is styled to be invisible.
+  kHeader,     // What the sender wrote in the header.
+  kRelay,      // A host that handled the message.
+  kLink,       // Where a link leads.
+  kStructure,  // MIME parts and HTML markup.
+};
+
+inline constexpr std::array<std::string_view, 9> kKindNames = {
+    "subject", "body", "pair", "shape", "hidden", "header", "relay", "link", "structure"};
+inline constexpr std::size_t kKindCount = kKindNames.size();
+
+using Feature = std::uint64_t;
+
+constexpr Kind KindOf(Feature feature) { return static_cast<Kind>(feature >> 60); }
+constexpr std::string_view NameOf(Kind kind) { return kKindNames[static_cast<std::size_t>(kind)]; }
+constexpr bool IsWord(Feature feature) { return KindOf(feature) <= Kind::kBody; }
+
+// The result is never zero, so that tables can mark empty slots with zero.
+constexpr Feature MakeFeature(Kind kind, std::uint64_t hash) {
+  return (std::uint64_t{static_cast<std::uint8_t>(kind)} << 60) | (hash >> 4) | 1;
+}
+
+}  // namespace hamsafe::tokenizer

@@ -1,0 +1,77 @@
+// tokenizer/tokenizer.h: turns one raw message (RFC 5322, MIME) into the features a model scores.
+// Any bytes are valid input, and how they are cut into chunks never changes the result. Time is
+// linear in the input and memory is bounded. No I/O. One object serves one thread at a time; reuse
+// it for the next message, as it keeps its buffers.
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tokenizer/feature.h"
+#include "tokenizer/network.h"
+
+namespace hamsafe::tokenizer {
+
+struct Options {
+  // The site's own hops besides local addresses: by network, and by lower-case host name.
+  std::vector<Network> trusted_networks;
+  std::vector<std::string> trusted_hosts;
+  // The site's own subject tag, which is ignored like those of other filters.
+  std::string subject_tag;
+  // Fills Message::texts, which is slow.
+  bool keep_texts = false;
+};
+
+// The host that handed the message over, as the MTA or a Received line describes it.
+struct Client {
+  std::optional<IpAddress> address;
+  std::string host;  // Its verified name; empty, "unknown" or "[address]" if it has none.
+  std::string helo;
+};
+
+struct Message {
+  std::vector<Feature> features;         // Distinct, in order of first appearance.
+  std::vector<std::string> texts;        // With keep_texts: each feature as UTF-8.
+  std::vector<std::string_view> limits;  // The names of the limits that were hit.
+  bool gtube = false;                    // The standard test string is in the body.
+
+  // These are the sender's text: escape them wherever they are shown.
+  std::string subject;  // Decoded to UTF-8, without filters' tags.
+  std::string from;     // Lower case; empty unless the From headers hold exactly one address.
+  // The first host outside the site: the client, or what the border's Received line says.
+  std::optional<IpAddress> origin;
+  // Top-level values of the headers that date a message, for ArrivalTime.
+  std::string newest_received;
+  std::string date;
+};
+
+// Unix time from the newest Received line, else from the Date header.
+std::optional<std::int64_t> ArrivalTime(const Message& message);
+
+class Tokenizer {
+ public:
+  explicit Tokenizer(Options options = {});
+  Tokenizer(Tokenizer&&) noexcept;
+  Tokenizer& operator=(Tokenizer&&) noexcept;
+  ~Tokenizer();
+
+  // Starts a message and drops any unfinished one. A milter is not shown its MTA's own Received
+  // line, so it passes `client` to stand in for it.
+  void Start(const Client& client = {});
+  // The next bytes of the header and body, with any line ends.
+  void Feed(std::string_view chunk);
+  // The result lives until the next Start.
+  const Message& Finish();
+
+  // Start, Feed and Finish for a whole stored message.
+  const Message& Tokenize(std::string_view message);
+
+ private:
+  class Pipeline;
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace hamsafe::tokenizer
