@@ -1,0 +1,87 @@
+#include "model/thresholds.h"
+
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace hamsafe::model {
+namespace {
+
+constexpr double kRisk = 0.05;
+constexpr std::int64_t kSecondsPerDay = 86'400;
+
+// The most of `count` scores that may pass a threshold which certifies `rate`, given that none may.
+std::size_t PassesAllowed(std::size_t count, double rate) {
+  const boost::math::binomial passes(static_cast<double>(count), rate);
+  std::size_t allowed = 0;
+  for (std::size_t too_many = count; allowed + 1 < too_many;) {
+    const std::size_t middle = std::midpoint(allowed, too_many);
+    (boost::math::cdf(passes, static_cast<double>(middle)) <= kRisk ? allowed : too_many) = middle;
+  }
+  return allowed;
+}
+
+// Too few scores reach `rate`, so go on from the highest as if their tail were exponential. The
+// distance is zero where certifying starts, so a lower target never has a lower threshold.
+double EstimateFromTail(const std::vector<double>& ham, double rate) {
+  if (ham.size() < 2) return std::numeric_limits<float>::max();
+  const std::size_t tail = std::min(ham.size() - 1, std::max<std::size_t>(10, ham.size() / 10));
+  double excess = 0;
+  for (std::size_t i = 0; i < tail; ++i) excess += ham[i] - ham[tail];
+  const double shortfall =
+      static_cast<double>(HamNeededToCertify(rate)) / static_cast<double>(ham.size());
+  return ham.front() + excess / static_cast<double>(tail) * std::log(shortfall);
+}
+
+}  // namespace
+
+std::size_t HamNeededToCertify(double rate) {
+  return static_cast<std::size_t>(std::ceil(std::log(kRisk) / std::log1p(-rate)));
+}
+
+Threshold ThresholdFor(const Calibration& calibration, double rate) {
+  const std::vector<double>& ham = calibration.ham;
+  if (ham.size() < HamNeededToCertify(rate)) return {rate, EstimateFromTail(ham, rate), false};
+  return {rate, ham[PassesAllowed(ham.size(), rate)], true};
+}
+
+std::string_view StandingOf(const Threshold& threshold) {
+  return threshold.certified ? "certified" : "estimated";
+}
+
+double ExpectedCatchRate(const Calibration& calibration, const Threshold& threshold) {
+  const std::vector<double>& spam = calibration.spam;
+  if (spam.empty()) return 0;
+  const auto caught =
+      std::ranges::count_if(spam, [&](double score) { return score > threshold.score; });
+  return static_cast<double>(caught) / static_cast<double>(spam.size());
+}
+
+Thresholds ThresholdsFor(const Model& model, const Targets& targets, std::int64_t now) {
+  Thresholds thresholds;
+  thresholds.tag = ThresholdFor(model.calibration, targets.tag);
+  if (!targets.reject) return thresholds;
+  thresholds.reject = ThresholdFor(model.calibration, *targets.reject);
+  if (!thresholds.reject->certified) {
+    thresholds.reject_withheld = "uncertified";
+  } else if (model.provenance.trained_at < now - targets.stale_after_days * kSecondsPerDay) {
+    thresholds.reject_withheld = "stale";
+  }
+  return thresholds;
+}
+
+std::string_view NameOf(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> kVerdictNames = {"ham", "spam", "reject"};
+  return kVerdictNames[static_cast<std::size_t>(verdict)];
+}
+
+Verdict Classify(double score, const Thresholds& thresholds) {
+  if (score <= thresholds.tag.score) return Verdict::kHam;
+  const bool rejected =
+      thresholds.reject && thresholds.reject_withheld.empty() && score > thresholds.reject->score;
+  return rejected ? Verdict::kReject : Verdict::kSpam;
+}
+
+}  // namespace hamsafe::model
