@@ -1,0 +1,124 @@
+#include "model/model_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <functional>
+
+#include "model/stump_table.h"
+
+namespace hamsafe::model {
+namespace {
+
+// Dates outside this range are damage, and would overflow the arithmetic on a model's age.
+constexpr std::int64_t kFurthestTime = std::int64_t{1} << 40;
+
+std::int64_t ReadTime(ByteReader& in) {
+  const auto time = in.Get<std::int64_t>();
+  if (time < -kFurthestTime || time > kFurthestTime) throw FormatError("a date is out of range");
+  return time;
+}
+
+void WriteProvenance(const Provenance& provenance, ByteWriter& out) {
+  out.PutString(provenance.algorithm);
+  out.Put(provenance.trained_at);
+  out.Put(provenance.oldest_mail);
+  out.Put(provenance.newest_mail);
+  out.Put(provenance.ham_count);
+  out.Put(provenance.spam_count);
+}
+
+Provenance ReadProvenance(ByteReader& in) {
+  return {.algorithm = std::string(in.GetString()),
+          .trained_at = ReadTime(in),
+          .oldest_mail = ReadTime(in),
+          .newest_mail = ReadTime(in),
+          .ham_count = in.Get<std::uint64_t>(),
+          .spam_count = in.Get<std::uint64_t>()};
+}
+
+void WriteScores(const std::vector<double>& scores, ByteWriter& out) {
+  out.PutCount(scores.size());
+  for (const double score : scores) out.Put(score);
+}
+
+std::vector<double> ReadScores(ByteReader& in) {
+  std::vector<double> scores(in.GetCount(sizeof(double)));
+  for (double& score : scores) score = in.Get<double>();
+  if (!std::all_of(scores.begin(), scores.end(), [](double s) { return std::isfinite(s); }) ||
+      !std::is_sorted(scores.begin(), scores.end(), std::greater<>())) {
+    throw FormatError("its calibration scores are not numbers in falling order");
+  }
+  return scores;
+}
+
+std::shared_ptr<const Scorer> ReadScorer(ByteReader& in) {
+  switch (static_cast<ScorerType>(in.Get<std::uint8_t>())) {
+    case ScorerType::kStumpTable:
+      return std::make_shared<StumpTable>(StumpTable::Read(in));
+    case ScorerType::kCascade:
+      break;
+  }
+  throw FormatError("its kind of scorer is unknown to this release");
+}
+
+}  // namespace
+
+std::string EncodeModel(const Model& model) {
+  ByteWriter out;
+  out.Put(tokenizer::kFeatureSetVersion);
+  WriteProvenance(model.provenance, out);
+  WriteScores(model.calibration.ham, out);
+  WriteScores(model.calibration.spam, out);
+  out.Put(static_cast<std::uint8_t>(model.scorer->type()));
+  model.scorer->Write(out);
+  return Seal(kModelFile, out.bytes());
+}
+
+Model DecodeModel(std::string_view bytes) {
+  ByteReader in(Unseal(kModelFile, bytes).payload);
+  const auto feature_set = in.Get<std::uint32_t>();
+  if (feature_set != tokenizer::kFeatureSetVersion) {
+    throw FormatError("it was trained on feature set " + std::to_string(feature_set) +
+                      ", and this release has " + std::to_string(tokenizer::kFeatureSetVersion));
+  }
+  Model model{.provenance = ReadProvenance(in),
+              .calibration = {.ham = ReadScores(in), .spam = ReadScores(in)},
+              .scorer = ReadScorer(in)};
+  if (model.calibration.ham.empty()) throw FormatError("it holds no calibration scores");
+  if (!in.empty()) throw FormatError("it has bytes after its end");
+  return model;
+}
+
+// The file is read, not mapped: truncating a mapped file would kill the daemon.
+Model LoadModel(const std::filesystem::path& path) try {
+  // Without O_NONBLOCK, a named pipe in the model's place would hang the caller.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (!file && errno == ENOENT) {
+    throw Error(EX_NOINPUT, path.string() + ": no such model; make one with 'hamsafe train'");
+  }
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) throw FileError(path, "read the model", errno);
+  if (!S_ISREG(status.st_mode)) throw FormatError("it is not a regular file");
+
+  std::string header(kContainerHeaderSize, '\0');
+  header.resize(ReadUpTo(file, path, header.data(), header.size()));
+  CheckContainerHeader(kModelFile, header, status.st_size);
+
+  const auto bytes = std::make_unique_for_overwrite<char[]>(status.st_size);
+  std::size_t size = header.copy(bytes.get(), header.size());
+  size += ReadUpTo(file, path, &bytes[size], status.st_size - size);
+  return DecodeModel({bytes.get(), size});
+} catch (const FormatError& error) {
+  throw Error(EX_DATAERR, path.string() + ": cannot use the model: " + error.what() +
+                              "; run 'hamsafe rollback' or train again");
+}
+
+void SaveModel(const Model& model, const std::filesystem::path& path, std::optional<Owner> owner) {
+  ReplaceFile(path, EncodeModel(model), {.owner = owner});
+}
+
+}  // namespace hamsafe::model

@@ -1,0 +1,29 @@
+// model/model_file.h: a model as one file (docs/formats.md). The same model gives the same bytes
+// on every machine, and loading always verifies them.
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/container.h"
+#include "model/files.h"
+#include "model/model.h"
+
+namespace hamsafe::model {
+
+inline constexpr FileKind kModelFile = {"HAMSAFEM", 1, "model"};
+
+// Throws Error, naming the file: EX_NOINPUT if it is missing, EX_NOPERM if it is forbidden, and
+// EX_DATAERR if it is damaged, truncated, no model, or made for another feature set.
+Model LoadModel(const std::filesystem::path& path);
+// Replaces `path` atomically with a file of mode 0640. Pass the account that the daemon runs as,
+// if it exists, so that the daemon can read a model that root trained.
+void SaveModel(const Model& model, const std::filesystem::path& path,
+               std::optional<Owner> owner = {});
+
+// The same without the file. DecodeModel throws FormatError.
+std::string EncodeModel(const Model& model);
+Model DecodeModel(std::string_view bytes);
+
+}  // namespace hamsafe::model
