@@ -1,0 +1,201 @@
+#include "conf/settings.h"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "conf/table.h"
+#include "conf/values.h"
+
+namespace hamsafe::conf {
+namespace {
+
+constexpr std::size_t kLargestFile = 16 << 20;
+
+// The keys that may stand directly in a section. `prefix` is empty or ends in a dot.
+std::vector<std::string_view> KeysIn(std::string_view prefix) {
+  std::vector<std::string_view> keys;
+  for (const Setting& setting : SettingsTable()) {
+    if (!setting.key.starts_with(prefix)) continue;
+    const std::string_view rest = setting.key.substr(prefix.size());
+    const std::string_view key = rest.substr(0, rest.find('.'));
+    if (keys.empty() || keys.back() != key) keys.push_back(key);
+  }
+  return keys;
+}
+
+// Where the loader is in the file.
+struct Place {
+  std::string key;    // As the table has it.
+  std::string shown;  // As the file has it.
+  std::string domain;
+  int line = 1;
+};
+
+class Loader {
+ public:
+  explicit Loader(const std::filesystem::path& file)
+      : name_(file.string()), folder_(std::filesystem::absolute(file).parent_path()) {
+    settings_.file = std::filesystem::absolute(file);
+  }
+
+  Settings Load(const std::string& yaml) && {
+    try {
+      ReadSection(OnlyDocument(yaml), {});
+    } catch (const YAML::Exception& error) {
+      Fail(std::max(error.mark.line, 0) + 1,
+           "this is not valid YAML (" + Quote(error.msg) +
+               "); indent with spaces, and put quotes around text with special characters");
+    }
+    CheckRates("false_positive_target", settings_.false_positive_target);
+    for (const auto& [domain, rates] : settings_.domains) CheckRates("domains." + domain, rates);
+    CheckAllowList();
+    return std::move(settings_);
+  }
+
+ private:
+  [[noreturn]] void Fail(int line, std::string_view what) const {
+    throw SettingsError(fmt::format("{}:{}: {}", name_, line, what));
+  }
+
+  [[nodiscard]] YAML::Node OnlyDocument(const std::string& yaml) const {
+    std::istringstream input(yaml);
+    return YAML::Load(input);
+  }
+
+  void ReadSection(const YAML::Node& node, const Place& section) {
+    if (node.IsNull()) return;
+    if (!node.IsMap()) {
+      const std::string_view first = KeysIn(section.key.empty() ? "" : section.key + ".").front();
+      Fail(section.line, fmt::format("{} must hold settings; write lines such as \"{}: ...\"{}",
+                                     section.key.empty() ? "the file" : section.shown, first,
+                                     section.key.empty() ? "" : " indented below it"));
+    }
+    // A domain inherits the site's rates, wherever in the file those stand.
+    for (const bool domains : {false, true}) {
+      for (const auto& entry : node) {
+        if ((Lower(entry.first.Scalar()) == "domains") != domains) continue;
+        ReadEntry(entry.second, Enter(section, entry.first));
+      }
+    }
+  }
+
+  Place Enter(const Place& section, const YAML::Node& key) {
+    Place place = section;
+    place.line = std::max(key.Mark().line + 1, section.line);
+    if (!section.key.empty()) place.key += '.', place.shown += '.';
+    const std::vector<std::string_view> known = KeysIn(place.key);
+    std::string name = Lower(key.Scalar());
+    if (known.front() == kAnyDomain) {
+      Explaining(place.line, "a key in domains is ",
+                 [&] { name = place.domain = ParseDomain(name); });
+      place.key += kAnyDomain;
+    } else if (std::ranges::find(known, name) != known.end()) {
+      place.key += name;
+    } else {
+      Fail(place.line, fmt::format("{} is an unknown key; check its indentation, or use one of: {}",
+                                   Quote(place.shown + key.Scalar()), fmt::join(known, ", ")));
+    }
+    place.shown += name;
+    if (const auto [first, fresh] = lines_.emplace(place.shown, place.line); !fresh) {
+      Fail(place.line, fmt::format("{} is repeated from line {}; keep one of the two", place.shown,
+                                   first->second));
+    }
+    return place;
+  }
+
+  void ReadEntry(const YAML::Node& node, const Place& place) {
+    const auto table = SettingsTable();
+    const auto setting = std::ranges::find(table, place.key, &Setting::key);
+    if (setting == table.end()) {
+      ReadSection(node, place);
+    } else if (setting->shape == Shape::kList && (node.IsSequence() || node.IsNull())) {
+      for (const YAML::Node& item : node) {
+        const int line = item.IsNull() ? place.line : item.Mark().line + 1;
+        Store(*setting, item, {"", "an item of " + place.shown, "", line});
+      }
+    } else {
+      Store(*setting, node, place);
+    }
+  }
+
+  void Store(const Setting& setting, const YAML::Node& node, const Place& place) {
+    if (node.IsNull())
+      Fail(place.line, place.shown + " has no value; give one, or remove the line");
+    if (!node.IsScalar()) {
+      Fail(place.line,
+           fmt::format("{} is a {}; give a single value, in quotes if it holds [ ] or :",
+                       place.shown, node.IsMap() ? "section" : "list"));
+    }
+    Explaining(place.line, place.shown + " is ", [&] {
+      setting.store(settings_, {node.Scalar(), folder_, place.domain});
+    });
+  }
+
+  template <typename Parse>
+  void Explaining(int line, const std::string& subject, const Parse& parse) const {
+    try {
+      parse();
+    } catch (const SettingsError& error) {
+      Fail(line, subject + error.what());
+    }
+  }
+
+  void CheckRates(const std::string& section, const Rates& rates) const {
+    if (!rates.reject || *rates.reject < rates.tag) return;
+    const auto own = lines_.find(section + ".reject");
+    Fail(own != lines_.end() ? own->second : lines_.at(section),
+         fmt::format(
+             "{}.reject is {}, which is not below the tag rate of {}; use a lower rate, or off",
+             section, FormatRate(*rates.reject), FormatRate(rates.tag)));
+  }
+
+  void CheckAllowList() const {
+    const SenderList& allow = settings_.allow;
+    if (!settings_.authserv_id.empty()) return;
+    if (allow.addresses.empty() && allow.domains.empty() && allow.patterns.empty()) return;
+    Fail(lines_.at("allow"),
+         "allow names senders, which anyone can forge, and authserv_id is not set; set it to the "
+         "name in the site's own Authentication-Results headers");
+  }
+
+  std::string name_;
+  std::filesystem::path folder_;
+  Settings settings_;
+  std::map<std::string, int> lines_;  // By key.
+};
+
+std::string ReadSettingsFile(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::string text;
+  std::array<char, 4096> block{};
+  while (in && text.size() <= kLargestFile) {
+    in.read(block.data(), block.size());
+    text.append(block.data(), static_cast<std::size_t>(in.gcount()));
+  }
+  if (in.eof()) return text;
+  throw SettingsError(
+      fmt::format("{}: cannot read the settings: {}", file.string(),
+                  in ? "the file is larger than 16 MB" : std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+Settings ParseSettings(const std::string& yaml, const std::filesystem::path& file) {
+  return Loader(file).Load(yaml);
+}
+
+Settings LoadSettings(const std::filesystem::path& file) {
+  if (!file.empty()) return ParseSettings(ReadSettingsFile(file), file);
+  std::error_code unsure;
+  // A file that may be there but cannot be seen is an error, not a reason to use the defaults.
+  if (!std::filesystem::exists(kDefaultFile, unsure) && !unsure) return {};
+  return LoadSettings(kDefaultFile);
+}
+
+}  // namespace hamsafe::conf

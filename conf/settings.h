@@ -1,0 +1,141 @@
+// conf/settings.h: the settings file as typed values. A default-constructed Settings holds the
+// defaults. Loading checks everything, so the values need no second look.
+#pragma once
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hamsafe::conf {
+
+inline constexpr std::string_view kDefaultFile = "/etc/hamsafe/hamsafe.yaml";
+
+// "FILE:LINE: what is wrong; how to fix it". It maps to EX_CONFIG.
+class SettingsError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Where a server listens: a unix socket, or else a TCP port.
+struct Endpoint {
+  std::filesystem::path path;
+  std::string host;
+  std::uint16_t port = 0;
+
+  [[nodiscard]] bool is_unix() const { return !path.empty(); }
+  // "unix:PATH", "inet:HOST:PORT" or "inet:[ADDRESS]:PORT", as Postfix writes it.
+  [[nodiscard]] std::string ToString() const;
+  bool operator==(const Endpoint&) const = default;
+};
+
+// IPv4 is held in its IPv6-mapped form, so 192.0.2.0/24 has 120 bits.
+struct Network {
+  std::array<std::uint8_t, 16> address{};
+  int prefix_bits = 128;
+  bool operator==(const Network&) const = default;
+};
+
+struct Relays {
+  std::vector<Network> networks;
+  std::vector<std::string> hosts;  // Lower case.
+  bool operator==(const Relays&) const = default;
+};
+
+// Fractions: 0.005 is 0.5%. `reject` is below `tag`.
+struct Rates {
+  double tag = 0.005;
+  std::optional<double> reject;
+  bool operator==(const Rates&) const = default;
+};
+
+struct SenderList {
+  std::vector<std::string> addresses;  // Lower case.
+  std::vector<std::string> domains;    // Lower case; each covers its subdomains.
+  std::vector<Network> networks;
+  std::vector<std::string> patterns;  // Boost.Regex, for the sender's address.
+  std::vector<std::string> subjects;  // Boost.Regex. Only the block list has these.
+  bool operator==(const SenderList&) const = default;
+};
+
+struct Training {
+  std::vector<std::filesystem::path> ham;
+  std::vector<std::filesystem::path> spam;
+  std::vector<std::filesystem::path> mailboxes;  // Globs, not yet expanded.
+  std::string algorithm = "bdc";                 // The trainer checks the name.
+  std::optional<int> max_stumps;
+  int unread_days = 14;  // Unread inbox mail younger than this is no evidence.
+  int keep_models = 5;   // Earlier models kept for `rollback`.
+  bool operator==(const Training&) const = default;
+};
+
+struct Reports {
+  int expire_days = 180;
+  int accounts_to_agree = 3;  // Before accounts' reports act on the whole site.
+  bool operator==(const Reports&) const = default;
+};
+
+struct Spamd {
+  std::optional<Endpoint> listen;
+  std::string socket_group;  // Empty: as for the milter's socket.
+  bool allow_tell = false;
+  int max_message_mb = 64;
+  int timeout_seconds = 60;
+  int max_connections = 256;
+  bool operator==(const Spamd&) const = default;
+};
+
+struct Metrics {
+  std::optional<Endpoint> listen;
+  bool operator==(const Metrics&) const = default;
+};
+
+struct Settings {
+  std::filesystem::path file;  // Where they came from; empty for the defaults.
+
+  // Empty for `listen: off`, at a site that uses only spamd.
+  std::optional<Endpoint> listen = Endpoint{"/var/spool/postfix/hamsafe/milter.sock", "", 0};
+  std::string socket_group;  // Empty: `postfix` if there is such a group, else the user's own.
+  std::string user = "hamsafe";
+  Relays trusted_relays;
+  std::filesystem::path model = "/var/lib/hamsafe/model";
+  std::filesystem::path feedback = "/var/lib/hamsafe/feedback";
+
+  Rates false_positive_target;
+  // By lower-case recipient domain, with the rates that a domain leaves out filled in.
+  std::map<std::string, Rates, std::less<>> domains;
+  int stale_after_days = 90;
+
+  bool observe = false;
+  bool quarantine = false;  // Instead of rejecting.
+  std::string subject_tag;  // Empty for none.
+
+  std::string authserv_id;  // Lower case; empty for none.
+  SenderList allow;
+  SenderList block;
+
+  Training training;
+  Reports reports;
+  Spamd spamd;
+  Metrics metrics;
+
+  bool operator==(const Settings&) const = default;
+};
+
+// Reads `file`. With an empty path, reads kDefaultFile if it exists, and else gives the defaults.
+// Paths in the result are absolute. Throws SettingsError.
+Settings LoadSettings(const std::filesystem::path& file = {});
+// The same for text that is, or stands in for, the content of `file`.
+Settings ParseSettings(const std::string& yaml, const std::filesystem::path& file);
+
+// Single values, for flags. They throw SettingsError, with no file or line.
+double ParseRate(std::string_view text);
+Endpoint ParseEndpoint(std::string_view text);
+// 0.005 as "0.5%".
+std::string FormatRate(double rate);
+
+}  // namespace hamsafe::conf

@@ -1,0 +1,183 @@
+#include "conf/table.h"
+
+#include <fmt/core.h>
+
+#include "conf/values.h"
+
+namespace hamsafe::conf {
+namespace {
+
+using S = Settings;
+using V = const Value&;
+using enum Shape;
+
+std::filesystem::path PathOf(V v) {
+  if (v.text.empty() || v.text.starts_with("~/") || v.text.find('\0') != std::string_view::npos) {
+    throw SettingsError(Quote(v.text) + ", which is not a usable path; write it out in full");
+  }
+  return (v.folder / v.text).lexically_normal();
+}
+
+std::optional<Endpoint> EndpointOf(V v) {
+  if (IsOff(v.text)) return std::nullopt;
+  Endpoint endpoint = ParseEndpoint(v.text);
+  if (endpoint.is_unix()) endpoint.path = (v.folder / endpoint.path).lexically_normal();
+  return endpoint;
+}
+
+std::optional<double> RateOrOff(V v) {
+  return IsOff(v.text) ? std::nullopt : std::optional(ParseRate(v.text));
+}
+
+std::string NameOrAuto(V v) { return Lower(v.text) == "auto" ? "" : ParseName(v.text); }
+
+void StoreRelay(S& s, V v) {
+  const bool numeric = v.text.find_first_of(":/") != std::string_view::npos ||
+                       v.text.find_first_not_of("0123456789.[]") == std::string_view::npos;
+  if (numeric) {
+    s.trusted_relays.networks.push_back(ParseNetwork(v.text));
+  } else {
+    s.trusted_relays.hosts.push_back(ParseDomain(v.text));
+  }
+}
+
+void StoreMaxStumps(S& s, V v) {
+  if (Lower(v.text) != "auto") s.training.max_stumps = ParseNumber(v.text, 1, 100'000'000);
+}
+
+// The loader reads `domains` last, so the site's rates are known here.
+Rates& DomainRates(S& s, V v) {
+  return s.domains.try_emplace(v.domain, s.false_positive_target).first->second;
+}
+
+constexpr Setting kTable[] = {
+    {"listen", kSingle, "unix:/var/spool/postfix/hamsafe/milter.sock",
+     [](S& s, V v) { s.listen = EndpointOf(v); },
+     "The milter's socket: `unix:PATH`, `local:PATH`, `inet:HOST:PORT`, `inet:PORT@HOST` or "
+     "`off`."},
+    {"socket_group", kSingle, "auto", [](S& s, V v) { s.socket_group = NameOrAuto(v); },
+     "The group that may use unix sockets. `auto` is `postfix` if it exists, else the user's own."},
+    {"user", kSingle, "hamsafe", [](S& s, V v) { s.user = ParseName(v.text); },
+     "Who `serve` becomes when root starts it, and who may read the models that root trains."},
+    {"trusted_relays", kList, "[]", StoreRelay,
+     "The site's own hops besides loopback and private addresses: networks and host names."},
+    {"model", kSingle, "/var/lib/hamsafe/model", [](S& s, V v) { s.model = PathOf(v); },
+     "The model file."},
+    {"feedback", kSingle, "/var/lib/hamsafe/feedback", [](S& s, V v) { s.feedback = PathOf(v); },
+     "The folder that holds reported mail."},
+
+    {"false_positive_target.tag", kSingle, "0.5%",
+     [](S& s, V v) { s.false_positive_target.tag = ParseRate(v.text); },
+     "At most this share of good mail is marked as spam: 0.0001% to 50%."},
+    {"false_positive_target.reject", kSingle, "off",
+     [](S& s, V v) { s.false_positive_target.reject = RateOrOff(v); },
+     "At most this share of good mail is rejected. It must be below the tag rate."},
+    {"domains.DOMAIN.tag", kSingle, "",
+     [](S& s, V v) { DomainRates(s, v).tag = ParseRate(v.text); },
+     "The tag rate for recipients in this domain and its subdomains, if not the site's."},
+    {"domains.DOMAIN.reject", kSingle, "",
+     [](S& s, V v) { DomainRates(s, v).reject = RateOrOff(v); },
+     "Their reject rate, or `off`, if not the site's."},
+    {"stale_after_days", kSingle, "90",
+     [](S& s, V v) { s.stale_after_days = ParseNumber(v.text, 1, 36'500); },
+     "An older model tags the mail that it would have rejected."},
+
+    {"observe", kSingle, "off", [](S& s, V v) { s.observe = ParseSwitch(v.text); },
+     "Only log verdicts: no message is changed or refused."},
+    {"quarantine", kSingle, "off", [](S& s, V v) { s.quarantine = ParseSwitch(v.text); },
+     "Put mail in the MTA's hold queue instead of rejecting it."},
+    {"subject_tag", kSingle, "off", [](S& s, V v) { s.subject_tag = ParseSubjectTag(v.text); },
+     "Text to put before the subject of spam, such as `\"[SPAM]\"`. It breaks DKIM signatures."},
+
+    {"authserv_id", kSingle, "off",
+     [](S& s, V v) { s.authserv_id = IsOff(v.text) ? "" : Lower(ParseName(v.text)); },
+     "The name in the site's own `Authentication-Results` headers. Allowing a sender needs it."},
+    {"allow.addresses", kList, "[]",
+     [](S& s, V v) { s.allow.addresses.push_back(ParseAddress(v.text)); },
+     "Authenticated `From` addresses whose mail passes unscored."},
+    {"allow.domains", kList, "[]",
+     [](S& s, V v) { s.allow.domains.push_back(ParseDomain(v.text)); },
+     "The same for whole domains, with their subdomains."},
+    {"allow.patterns", kList, "[]",
+     [](S& s, V v) { s.allow.patterns.push_back(ParsePattern(v.text)); },
+     "The same for regular expressions, which must match the whole address."},
+    {"allow.networks", kList, "[]",
+     [](S& s, V v) { s.allow.networks.push_back(ParseNetwork(v.text)); },
+     "Networks whose mail passes unscored."},
+    {"block.addresses", kList, "[]",
+     [](S& s, V v) { s.block.addresses.push_back(ParseAddress(v.text)); },
+     "`From` or envelope addresses whose mail is tagged, or rejected if rejecting is on."},
+    {"block.domains", kList, "[]",
+     [](S& s, V v) { s.block.domains.push_back(ParseDomain(v.text)); },
+     "The same for whole domains, with their subdomains."},
+    {"block.patterns", kList, "[]",
+     [](S& s, V v) { s.block.patterns.push_back(ParsePattern(v.text)); },
+     "The same for regular expressions, which may match any part of the address."},
+    {"block.subjects", kList, "[]",
+     [](S& s, V v) { s.block.subjects.push_back(ParsePattern(v.text)); },
+     "The same for regular expressions that match any part of the decoded subject."},
+    {"block.networks", kList, "[]",
+     [](S& s, V v) { s.block.networks.push_back(ParseNetwork(v.text)); },
+     "The same for the networks that mail comes from."},
+
+    {"training.ham", kList, "[]", [](S& s, V v) { s.training.ham.push_back(PathOf(v)); },
+     "Maildirs, mboxes or folders of good mail."},
+    {"training.spam", kList, "[]", [](S& s, V v) { s.training.spam.push_back(PathOf(v)); },
+     "Maildirs, mboxes or folders of spam."},
+    {"training.mailboxes", kList, "[]",
+     [](S& s, V v) { s.training.mailboxes.push_back(PathOf(v)); },
+     "Whole Maildir++ accounts, as globs such as `/var/vmail/*/*`."},
+    {"training.algorithm", kSingle, "bdc",
+     [](S& s, V v) { s.training.algorithm = Lower(ParseName(v.text)); }, "The learner."},
+    {"training.max_stumps", kSingle, "auto", StoreMaxStumps,
+     "The largest model to build. `auto` leaves it to the learner."},
+    {"training.unread_days", kSingle, "14",
+     [](S& s, V v) { s.training.unread_days = ParseNumber(v.text, 0, 3650); },
+     "Unread inbox mail counts as good once it is this old."},
+    {"training.keep_models", kSingle, "5",
+     [](S& s, V v) { s.training.keep_models = ParseNumber(v.text, 1, 100); },
+     "How many earlier models `rollback` can bring back."},
+
+    {"reports.expire_days", kSingle, "180",
+     [](S& s, V v) { s.reports.expire_days = ParseNumber(v.text, 1, 36'500); },
+     "How long reported mail is kept."},
+    {"reports.accounts_to_agree", kSingle, "3",
+     [](S& s, V v) { s.reports.accounts_to_agree = ParseNumber(v.text, 1, 1000); },
+     "How many accounts must report a message before that acts on everybody's mail."},
+
+    {"spamd.listen", kSingle, "off", [](S& s, V v) { s.spamd.listen = EndpointOf(v); },
+     "The socket for Exim and spamc, such as `inet:127.0.0.1:783`."},
+    {"spamd.socket_group", kSingle, "auto", [](S& s, V v) { s.spamd.socket_group = NameOrAuto(v); },
+     "The group that may use it, if it is a unix socket. `auto` follows `socket_group`."},
+    {"spamd.allow_tell", kSingle, "off",
+     [](S& s, V v) { s.spamd.allow_tell = ParseSwitch(v.text); },
+     "Accept reports by `spamc -L`. The protocol has no authentication."},
+    {"spamd.max_message_mb", kSingle, "64",
+     [](S& s, V v) { s.spamd.max_message_mb = ParseNumber(v.text, 1, 2000); },
+     "A larger message gets an error, and the client passes it on unmarked."},
+    {"spamd.timeout_seconds", kSingle, "60",
+     [](S& s, V v) { s.spamd.timeout_seconds = ParseNumber(v.text, 1, 3600); },
+     "The time that a client has for its whole request and the reply."},
+    {"spamd.max_connections", kSingle, "256",
+     [](S& s, V v) { s.spamd.max_connections = ParseNumber(v.text, 1, 100'000); },
+     "Further clients get a temporary error."},
+
+    {"metrics.listen", kSingle, "off", [](S& s, V v) { s.metrics.listen = EndpointOf(v); },
+     "Where Prometheus finds `/metrics`, such as `inet:127.0.0.1:9783`."},
+};
+
+}  // namespace
+
+std::span<const Setting> SettingsTable() { return kTable; }
+
+std::string SettingsReference() {
+  std::string table = "| Setting | Default | Meaning |\n| --- | --- | --- |\n";
+  for (const Setting& setting : kTable) {
+    const std::string fallback =
+        setting.fallback.empty() ? "" : fmt::format("`{}`", setting.fallback);
+    table += fmt::format("| `{}` | {} | {} |\n", setting.key, fallback, setting.help);
+  }
+  return table;
+}
+
+}  // namespace hamsafe::conf

@@ -1,0 +1,38 @@
+// conf/table.h: every setting, once. Parsing, checking and the reference all loop over this table,
+// so a new setting is one field and one row.
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "conf/settings.h"
+
+namespace hamsafe::conf {
+
+// Stands in a key for the domain that the file names.
+inline constexpr std::string_view kAnyDomain = "DOMAIN";
+
+// One value from the file. A list gives one for each of its items.
+struct Value {
+  std::string_view text;
+  std::filesystem::path folder;  // Where relative paths start.
+  std::string domain;            // What stood in place of kAnyDomain.
+};
+
+enum class Shape : std::uint8_t { kSingle, kList };
+
+struct Setting {
+  std::string_view key;  // With its sections, joined by dots.
+  Shape shape;
+  std::string_view fallback;  // The default, as the file would give it.
+  // Checks a value and stores it. Throws a SettingsError as the parsers in values.h do.
+  void (*store)(Settings& settings, const Value& value);
+  std::string_view help;
+};
+
+std::span<const Setting> SettingsTable();
+// The table in Markdown, as docs/settings.md holds it.
+std::string SettingsReference();
+
+}  // namespace hamsafe::conf

@@ -1,0 +1,216 @@
+#include "conf/values.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/regex.hpp>
+#include <charconv>
+
+namespace hamsafe::conf {
+namespace {
+
+constexpr double kLowestPercent = 0.0001;
+constexpr double kHighestPercent = 50;
+
+[[noreturn]] void Refuse(std::string_view text, std::string_view cause, std::string_view fix) {
+  throw SettingsError(fmt::format("{}, which {}; {}", Quote(text), cause, fix));
+}
+
+bool IsControl(char c) { return static_cast<unsigned char>(c) < ' ' || c == 0x7f; }
+bool IsAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+bool IsOneWord(std::string_view text) {
+  return !text.empty() &&
+         std::ranges::none_of(text, [](char c) { return c == ' ' || IsControl(c); });
+}
+
+std::string_view Strip(std::string_view text) {
+  for (const std::string_view blank : {" ", "\t", "\u00a0", "\u202f"}) {
+    while (text.starts_with(blank)) text.remove_prefix(blank.size());
+    while (text.ends_with(blank)) text.remove_suffix(blank.size());
+  }
+  return text;
+}
+
+template <typename T>
+std::optional<T> AsNumber(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool IsDomain(std::string_view text) {
+  const auto allowed = [](char c) {
+    return !IsAscii(c) || std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  };
+  return !text.empty() && std::ranges::all_of(text, allowed) && !text.starts_with('.') &&
+         !text.ends_with('.') && text.find("..") == std::string_view::npos &&
+         text.find_first_not_of("0123456789.") != std::string_view::npos;
+}
+
+std::string_view WithoutBrackets(std::string_view host) {
+  return host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
+}
+
+Endpoint ParseTcpEndpoint(std::string_view text, std::string_view rest) {
+  const std::size_t at = rest.find('@');
+  const std::size_t colon = rest.rfind(':');
+  if (at == std::string_view::npos && colon == std::string_view::npos) {
+    Refuse(text, "needs both a host and a port", "write inet:127.0.0.1:7830, for example");
+  }
+  const bool port_first = at != std::string_view::npos;
+  const auto host = WithoutBrackets(port_first ? rest.substr(at + 1) : rest.substr(0, colon));
+  const auto port =
+      AsNumber<std::uint16_t>(port_first ? rest.substr(0, at) : rest.substr(colon + 1));
+  if (!port || *port == 0) Refuse(text, "has no valid port", "use 1 to 65535");
+  if (host.find('/') != std::string_view::npos || (!IsDomain(host) && !AsNetwork(host))) {
+    Refuse(text, "has no valid host", "use 127.0.0.1, or 0.0.0.0 for every address");
+  }
+  return {"", std::string(host), *port};
+}
+
+}  // namespace
+
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::string Quote(std::string_view text) {
+  constexpr std::size_t kLongest = 120;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(shown, IsControl, '?');
+  return fmt::format("\"{}{}\"", shown, text.size() > kLongest ? "..." : "");
+}
+
+bool IsOff(std::string_view text) {
+  const std::string word = Lower(text);
+  return word == "off" || word == "no" || word == "false";
+}
+
+bool ParseSwitch(std::string_view text) {
+  const std::string word = Lower(text);
+  if (word == "on" || word == "yes" || word == "true") return true;
+  if (!IsOff(word)) Refuse(text, "is not a switch", "use on or off");
+  return false;
+}
+
+int ParseNumber(std::string_view text, int min, int max) {
+  const auto number = AsNumber<std::int64_t>(text);
+  if (!number || *number < min || *number > max) {
+    Refuse(text, number ? "is out of range" : "is not a whole number",
+           fmt::format("use {} to {}, or remove the line", min, max));
+  }
+  return static_cast<int>(*number);
+}
+
+double ParseRate(std::string_view text) {
+  const std::string_view rate = Strip(text);
+  if (const auto bare = AsNumber<double>(rate); bare && *bare > 0 && *bare < 1) {
+    Refuse(text, fmt::format("could mean {} or {}%", FormatRate(*bare), rate),
+           "write the rate with its percent sign");
+  }
+  if (!rate.ends_with('%')) {
+    Refuse(text, "has no percent sign", "write a rate such as 0.5%");
+  }
+  const auto percent = AsNumber<double>(Strip(rate.substr(0, rate.size() - 1)));
+  if (!percent) Refuse(text, "is not a rate", "write one such as 0.5%, with a decimal point");
+  if (!(*percent >= kLowestPercent && *percent <= kHighestPercent)) {
+    Refuse(text, "is out of range", fmt::format("use {}% to {}%", kLowestPercent, kHighestPercent));
+  }
+  return *percent / 100;
+}
+
+std::string FormatRate(double rate) { return fmt::format("{:.6g}%", rate * 100); }
+
+Endpoint ParseEndpoint(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const std::string scheme = Lower(text.substr(0, colon));
+  const std::string_view rest = colon == std::string_view::npos ? "" : text.substr(colon + 1);
+  if (!rest.empty() && std::ranges::none_of(rest, IsControl)) {
+    if (scheme == "unix" || scheme == "local") return {rest, "", 0};
+    if (scheme == "inet" || scheme == "inet6") return ParseTcpEndpoint(text, rest);
+  }
+  Refuse(text, "is not a socket", "use unix:PATH, inet:HOST:PORT or inet:PORT@HOST");
+}
+
+std::string Endpoint::ToString() const {
+  if (is_unix()) return "unix:" + path.string();
+  const bool ipv6 = host.find(':') != std::string::npos;
+  return fmt::format("inet:{}:{}", ipv6 ? "[" + host + "]" : host, port);
+}
+
+std::optional<Network> AsNetwork(std::string_view text) {
+  if (!IsOneWord(text)) return std::nullopt;
+  const std::size_t slash = text.find('/');
+  const std::string address(WithoutBrackets(text.substr(0, slash)));
+  Network network;
+  int width = 128;
+  if (inet_pton(AF_INET, address.c_str(), &network.address[12]) == 1) {
+    network.address[10] = network.address[11] = 0xff;
+    width = 32;
+  } else if (inet_pton(AF_INET6, address.c_str(), network.address.data()) != 1) {
+    return std::nullopt;
+  }
+  if (slash == std::string_view::npos) return network;
+  const auto bits = AsNumber<int>(text.substr(slash + 1));
+  if (!bits || *bits < 0 || *bits > width) return std::nullopt;
+  network.prefix_bits = 128 - width + *bits;
+  return network;
+}
+
+Network ParseNetwork(std::string_view text) {
+  const auto network = AsNetwork(text);
+  if (!network) Refuse(text, "is not a network", "write 192.0.2.7, 192.0.2.0/24 or 2001:db8::/32");
+  return *network;
+}
+
+std::string ParseDomain(std::string_view text) {
+  const std::string_view name = text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+  if (!IsDomain(name)) Refuse(text, "is not a domain name", "write one such as example.org");
+  return Lower(name);
+}
+
+std::string ParseAddress(std::string_view text) {
+  const std::size_t at = text.rfind('@');
+  if (!IsOneWord(text) || at == 0 || at == std::string_view::npos || text.starts_with("*@") ||
+      !IsDomain(text.substr(at + 1))) {
+    Refuse(text, "is not a mail address",
+           "write one such as ann@example.org, or list the domain under domains");
+  }
+  return Lower(text);
+}
+
+std::string ParsePattern(std::string_view text) {
+  if (text.empty()) Refuse(text, "would match every message", "remove it");
+  try {
+    const boost::regex compiled(text.begin(), text.end(), boost::regex::icase);
+  } catch (const std::exception& error) {
+    Refuse(text, "is not a regular expression", "Boost.Regex says " + Quote(error.what()));
+  }
+  return std::string(text);
+}
+
+std::string ParseName(std::string_view text) {
+  if (!IsOneWord(text)) Refuse(text, "is not a name", "write one word");
+  return std::string(text);
+}
+
+std::string ParseSubjectTag(std::string_view text) {
+  constexpr std::size_t kLongest = 40;
+  if (IsOff(text)) return "";
+  const std::string word = Lower(text);
+  if (word == "on" || word == "yes" || word == "true") {
+    Refuse(text, "does not say what the tag is", "write it in quotes, such as \"[SPAM]\"");
+  }
+  if (text.size() > kLongest || !std::ranges::all_of(text, IsAscii) ||
+      std::ranges::any_of(text, IsControl)) {
+    Refuse(text, "cannot stand in a header",
+           fmt::format("use up to {} printable ASCII characters", kLongest));
+  }
+  return std::string(Strip(text));
+}
+
+}  // namespace hamsafe::conf
