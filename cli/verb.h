@@ -1,0 +1,74 @@
+// cli/verb.h: how a verb states its flags and reads them. Only main.cc parses the command line.
+// A verb reports failure by throwing an Error, which main prints.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hamsafe::cli {
+
+enum class Takes : std::uint8_t {
+  kNothing,  // A switch.
+  kOne,
+  kCount,  // One whole number above zero.
+  kMany,
+};
+
+struct Flag {
+  std::string_view name;  // "--ham", or a name without dashes for a positional argument.
+  Takes takes = Takes::kNothing;
+  std::string_view placeholder;  // Stands for the value in the help: "PATH".
+  std::string_view help;
+};
+
+// Every verb takes this one without listing it, as -c too.
+inline constexpr Flag kConfigFlag = {"--config", Takes::kOne, "FILE",
+                                     "Settings (default: /etc/hamsafe/hamsafe.yaml, if it exists)"};
+inline constexpr Flag kModelFlag = {"--model", Takes::kOne, "FILE",
+                                    "The model, in place of the one that the settings name"};
+inline constexpr Flag kPathsFlag = {
+    "paths", Takes::kMany, "PATH",
+    "A Maildir, an mbox, a folder of messages or one message; - or none is standard input"};
+
+// What the user typed, by Flag::name.
+class Arguments {
+ public:
+  void Set(std::string_view flag, std::vector<std::string> values);
+
+  [[nodiscard]] bool Has(std::string_view flag) const;
+  [[nodiscard]] std::optional<std::string> Value(std::string_view flag) const;
+  [[nodiscard]] std::optional<std::size_t> Count(std::string_view flag) const;
+  [[nodiscard]] std::vector<std::string> Values(std::string_view flag) const;
+  // The values of kPathsFlag, or "-" if there are none.
+  [[nodiscard]] std::vector<std::string> Paths() const;
+
+ private:
+  std::map<std::string, std::vector<std::string>, std::less<>> values_;
+};
+
+struct Verb {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Flag> flags;
+  int (*run)(const Arguments& arguments);  // Returns 0 or a code of sysexits.h.
+};
+
+// Each is defined in the file of its name.
+[[gnu::weak]] Verb TrainVerb();
+[[gnu::weak]] Verb CheckVerb();
+[[gnu::weak]] Verb TokensVerb();
+[[gnu::weak]] Verb ExplainVerb();
+[[gnu::weak]] Verb EvalVerb();
+[[gnu::weak]] Verb ServeVerb();
+[[gnu::weak]] Verb LearnVerb();
+[[gnu::weak]] Verb ForgetVerb();
+[[gnu::weak]] Verb StatusVerb();
+[[gnu::weak]] Verb RollbackVerb();
+[[gnu::weak]] Verb DoctorVerb();
+
+}  // namespace hamsafe::cli
