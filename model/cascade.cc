@@ -1,0 +1,175 @@
+#include "model/cascade.h"
+
+#include <cmath>
+#include <utility>
+
+namespace hamsafe::model {
+namespace {
+
+// Far above any trained value, and low enough that no sum of them overflows.
+constexpr double kLargestCascadeNumber = 1e12;
+
+double ReadCascadeNumber(ByteReader& in) {
+  const auto number = in.Get<double>();
+  if (std::isnan(number) || std::abs(number) > kLargestCascadeNumber) {
+    throw FormatError("a number in its trees is out of range");
+  }
+  return number;
+}
+
+Tree ReadTree(ByteReader& in, std::size_t input_count) {
+  Tree tree;
+  tree.nodes.resize(in.GetCount(2 * sizeof(std::uint32_t)));
+  if (tree.nodes.empty()) throw FormatError("a tree is empty");
+  for (std::size_t at = 0; at < tree.nodes.size(); ++at) {
+    Tree::Node& node = tree.nodes[at];
+    node.children = in.Get<std::uint32_t>();
+    if (node.leaf()) {
+      node.value = ReadCascadeNumber(in);
+      continue;
+    }
+    node.input = in.Get<std::uint32_t>();
+    // Links that only lead forward cannot loop.
+    if (node.children <= at || node.children >= tree.nodes.size() - 1) {
+      throw FormatError("a branch of a tree leads nowhere");
+    }
+    if (node.input >= input_count) throw FormatError("a tree asks about an unknown feature");
+  }
+  return tree;
+}
+
+void WriteTree(const Tree& tree, ByteWriter& out) {
+  out.PutCount(tree.nodes.size());
+  for (const Tree::Node& node : tree.nodes) {
+    out.Put(node.children);
+    if (node.leaf()) {
+      out.Put(node.value);
+    } else {
+      out.Put(node.input);
+    }
+  }
+}
+
+Stage ReadStage(ByteReader& in, std::size_t input_count) {
+  Stage stage;
+  stage.threshold = ReadCascadeNumber(in);
+  stage.level = ReadCascadeNumber(in);
+  stage.trees.resize(in.GetCount(2 * sizeof(std::uint32_t) + sizeof(double)));
+  for (Tree& tree : stage.trees) tree = ReadTree(in, input_count);
+  return stage;
+}
+
+double StageMargin(const Stage& stage, const std::vector<std::uint8_t>& present,
+                   Cascade::Passage& passage) {
+  double sum = 0;
+  for (const Tree& tree : stage.trees) {
+    const Tree::Node* node = tree.nodes.data();
+    for (; !node->leaf(); ++passage.tests)
+      node = &tree.nodes[node->children + present[node->input]];
+    sum += node->value;
+  }
+  passage.trees += stage.trees.size();
+  return sum - stage.threshold;
+}
+
+}  // namespace
+
+Cascade::Cascade(std::vector<Stage> stages, Features features, Sought sought)
+    : stages_(std::move(stages)), sought_(sought) {
+  for (Stage& stage : stages_) {
+    for (Tree& tree : stage.trees) {
+      for (Tree::Node& node : tree.nodes) {
+        if (node.leaf()) continue;
+        const auto [entry, added] =
+            inputs_.try_emplace(features[node.input], static_cast<std::uint32_t>(features_.size()));
+        if (added) features_.push_back(entry->first);
+        node.input = entry->second;
+      }
+    }
+  }
+}
+
+std::shared_ptr<const Cascade> Cascade::Read(ByteReader& in) {
+  const auto sought = static_cast<Sought>(in.Get<std::uint8_t>());
+  if (sought > Sought::kHam) throw FormatError("its cascade seeks an unknown class");
+  std::vector<tokenizer::Feature> features(in.GetCount(sizeof(tokenizer::Feature)));
+  for (tokenizer::Feature& feature : features) feature = in.Get<tokenizer::Feature>();
+  std::vector<Stage> stages(in.GetCount(2 * sizeof(double) + sizeof(std::uint32_t)));
+  if (stages.empty()) throw FormatError("its cascade has no stage");
+  for (std::size_t at = 0; at < stages.size(); ++at) {
+    stages[at] = ReadStage(in, features.size());
+    if (at > 0 && stages[at].level < stages[at - 1].level) {
+      throw FormatError("the stages of its cascade are out of order");
+    }
+  }
+  return std::make_shared<const Cascade>(std::move(stages), features, sought);
+}
+
+void Cascade::Write(ByteWriter& out) const {
+  out.Put(static_cast<std::uint8_t>(sought_));
+  out.PutCount(features_.size());
+  for (const tokenizer::Feature feature : features_) out.Put(feature);
+  out.PutCount(stages_.size());
+  for (const Stage& stage : stages_) {
+    out.Put(stage.threshold);
+    out.Put(stage.level);
+    out.PutCount(stage.trees.size());
+    for (const Tree& tree : stage.trees) WriteTree(tree, out);
+  }
+}
+
+Cascade::Presence Cascade::PresenceOf(Features features) const {
+  Presence present(features_.size());
+  for (const tokenizer::Feature feature : features) {
+    if (const auto entry = inputs_.find(feature); entry != inputs_.end())
+      present[entry->second] = 1;
+  }
+  return present;
+}
+
+Cascade::Passage Cascade::Walk(const Presence& present) const {
+  Passage passage;
+  double total = 0;
+  std::size_t met = 0;
+  do {
+    const double margin = StageMargin(stages_[met++], present, passage);
+    total += margin;
+    passage.passed_all = margin >= 0;
+  } while (passage.passed_all && met < stages_.size());
+
+  const double mean = total / static_cast<double>(met);
+  const double level = stages_[met - 1].level;
+  if (passage.passed_all || met == 1) {
+    passage.score = level + mean;
+  } else {  // Squeezed between the levels of the stage it passed and the stage it failed.
+    passage.score = std::lerp(stages_[met - 2].level, level, 0.5 + mean / (2 + 2 * std::abs(mean)));
+  }
+  if (sought_ == Sought::kHam) passage.score = -passage.score;
+  return passage;
+}
+
+Cascade::Passage Cascade::Run(Features features) const { return Walk(PresenceOf(features)); }
+
+std::vector<double> Cascade::Contributions(Features features) const {
+  Presence present = PresenceOf(features);
+  const double score = Walk(present).score;
+  std::vector<double> moved(features.size());
+  for (std::size_t at = 0; at < features.size(); ++at) {
+    const auto entry = inputs_.find(features[at]);
+    if (entry == inputs_.end()) continue;
+    present[entry->second] = 0;
+    moved[at] = score - Walk(present).score;
+    present[entry->second] = 1;
+  }
+  return moved;
+}
+
+std::size_t Cascade::StumpCount() const {
+  std::size_t count = 0;
+  for (const Stage& stage : stages_) {
+    for (const Tree& tree : stage.trees) count += tree.StumpCount();
+  }
+  return count;
+}
+
+}  // namespace hamsafe::model

@@ -1,0 +1,63 @@
+// model/cascade.h: scores a message with a chain of tree ensembles. Each stage lets out messages
+// of the common class and hands the rest on. A plain ensemble is a cascade of one stage.
+//
+// The score orders messages first by how many stages they passed, then by their mean margin over
+// the stages they met. With one stage, it is that stage's margin plus its level.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "model/scorer.h"
+#include "model/tree.h"
+
+namespace hamsafe::model {
+
+struct Stage {
+  std::vector<Tree> trees;
+  double threshold = 0;  // A message passes if its trees add up to at least this.
+  double level = 0;      // The least score of a message that passes. Rises from stage to stage.
+};
+
+class Cascade final : public Scorer {
+ public:
+  // The class that passes the stages. If that is ham, scores are negated.
+  enum class Sought : std::uint8_t { kSpam, kHam };
+
+  struct Passage {
+    double score = 0;
+    bool passed_all = false;  // The cascade's own yes or no.
+    std::size_t trees = 0;    // How many were evaluated,
+    std::size_t tests = 0;    // and how many features they asked about.
+  };
+
+  // The trees' inputs index `features`, of which only the used ones are kept. Needs a stage.
+  Cascade(std::vector<Stage> stages, Features features, Sought sought = Sought::kSpam);
+  // Throws FormatError unless the bytes are a cascade that scores every message.
+  static std::shared_ptr<const Cascade> Read(ByteReader& in);
+
+  [[nodiscard]] Passage Run(Features features) const;
+  [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
+
+  [[nodiscard]] double Score(Features features) const override { return Run(features).score; }
+  // The score, less what it would be without that one feature.
+  [[nodiscard]] std::vector<double> Contributions(Features features) const override;
+  [[nodiscard]] std::size_t StumpCount() const override;
+  [[nodiscard]] ScorerType type() const override { return ScorerType::kCascade; }
+  void Write(ByteWriter& out) const override;
+
+ private:
+  using Presence = std::vector<std::uint8_t>;  // By input.
+
+  [[nodiscard]] Presence PresenceOf(Features features) const;
+  [[nodiscard]] Passage Walk(const Presence& present) const;
+
+  std::vector<Stage> stages_;
+  Sought sought_;
+  std::vector<tokenizer::Feature> features_;  // By input.
+  std::unordered_map<tokenizer::Feature, std::uint32_t> inputs_;
+};
+
+}  // namespace hamsafe::model
