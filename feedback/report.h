@@ -1,0 +1,36 @@
+// feedback/report.h: one person's word that one message is spam or ham.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hamsafe::feedback {
+
+enum class Label : std::uint8_t { kHam, kSpam };
+// "ham" or "spam".
+std::string_view NameOf(Label label);
+
+inline constexpr std::int64_t kSecondsPerDay = 86'400;
+
+struct Report {
+  Label label = Label::kSpam;
+  std::string account;         // Empty for the administrator, who speaks for the whole site.
+  std::uint64_t identity = 0;  // IdentityOf the message.
+  std::int64_t time = 0;       // When it was made: Unix time, and the nanoseconds past it.
+  std::int32_t nanoseconds = 0;
+  bool was_tagged = false;  // The message bore a spam verdict, so a report of ham is a rescue.
+  bool operator==(const Report&) const = default;
+};
+
+bool IsEarlier(const Report& a, const Report& b);
+
+// A report is a Maildir file, whose name holds all but its label.
+std::string FileNameOf(const Report& report);
+std::optional<Report> ParseFileName(std::string_view name, Label label);
+
+// Leaves out each report that the administrator has since contradicted. The order is kept.
+std::vector<Report> WithoutOverruled(std::vector<Report> reports);
+
+}  // namespace hamsafe::feedback

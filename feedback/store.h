@@ -1,0 +1,61 @@
+// feedback/store.h: the folder of reported mail (docs/feedback.md). Any number of threads and
+// processes may use it at once, and one that is killed leaves every report whole or absent.
+// The folder has one owner, the daemon's user. Root writes on the owner's behalf and follows no
+// link inside it. Failures throw Error.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "feedback/report.h"
+#include "tokenizer/tokenizer.h"
+
+namespace hamsafe::feedback {
+
+struct Options {
+  std::filesystem::path folder;
+  std::string user;  // The daemon's. Root gives it a new folder, if there is such a user.
+  int expire_days = 180;
+  int accounts_to_agree = 3;
+  tokenizer::Options tokenizer;
+};
+
+// The reports that have not expired, oldest first. A missing folder holds none. Never writes.
+std::vector<Report> ListReports(const Options& options);
+std::filesystem::path PathOf(const Options& options, const Report& report);
+// The message as it was reported, or nothing if the report has gone since it was listed.
+std::optional<std::string> ReadMessage(const Options& options, const Report& report);
+
+enum class Learned : std::uint8_t { kNew, kRelabelled, kAlready };
+
+// Holds the store's lock, and creates the store if need be. Keep it briefly: others wait.
+class Editor {
+ public:
+  explicit Editor(Options options);
+  ~Editor();
+
+  // An account has one report for a message, and its later label replaces the earlier one.
+  // An empty account is the administrator.
+  Learned Learn(std::string_view message, Label label, std::string_view account = {});
+  // Withdraws the account's report, or for the administrator everyone's. Returns how many.
+  std::size_t Forget(std::string_view message, std::string_view account = {});
+  // Withdraws what one account, or the administrator, has reported since a Unix time.
+  std::size_t ForgetSince(std::int64_t time, std::string_view account = {});
+  // Makes the changes durable and puts them in force. Deletes expired reports too, and mends
+  // what a killed process or an upgrade left out of date.
+  void Commit();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+// An Editor's Commit with no changes, for `train`. Does nothing if there is no folder.
+void Tidy(const Options& options);
+
+}  // namespace hamsafe::feedback

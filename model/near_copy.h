@@ -1,0 +1,61 @@
+// model/near_copy.h: tells whether two messages are near copies: the same text with another
+// greeting or tracking number. Pure functions; a fingerprint is the same on every machine.
+#pragma once
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "model/bytes.h"
+#include "tokenizer/tokenizer.h"
+
+namespace hamsafe::model {
+
+// Stored beside fingerprints, with tokenizer::kFeatureSetVersion. Raise it when FingerprintOf
+// would give another result for the same features.
+inline constexpr std::uint32_t kFingerprintVersion = 1;
+
+// A one-permutation MinHash of the words that the reader sees.
+struct Sketch {
+  static constexpr std::size_t kBins = 64;
+  std::array<std::uint8_t, kBins> bins{};  // 0 if no word fell into the bin.
+  std::uint16_t words = 0;                 // Distinct ones, up to the type's limit.
+  auto operator<=>(const Sketch&) const = default;
+};
+
+struct Fingerprint {
+  Sketch text;
+  std::uint64_t source = 0;  // A hash of the sender's domain and of where the links lead.
+  bool operator==(const Fingerprint&) const = default;
+};
+
+Fingerprint FingerprintOf(const tokenizer::Message& message);
+
+// Estimates the words that both have, as a share of the words that either has.
+double Similarity(const Sketch& a, const Sketch& b);
+
+// Spammers vary their senders and links, so only the text counts.
+bool IsCopyOfSpam(const Fingerprint& message, const Fingerprint& spam);
+// Stricter, or anyone who has seen the ham could get through by quoting it: the source is the
+// same, and only a few words differ however long the text is.
+bool IsCopyOfHam(const Fingerprint& message, const Fingerprint& ham);
+// Looser than either: close enough that a report of spam must not touch the message.
+bool ResemblesHam(const Sketch& message, const Sketch& ham);
+
+// No sketch with a word count outside this range is related to `sketch` in any of these ways.
+struct WordRange {
+  std::uint16_t fewest = 0;
+  std::uint16_t most = 0;
+};
+WordRange RelatedWordCounts(const Sketch& sketch);
+
+inline constexpr std::size_t kSketchSize = Sketch::kBins + sizeof(Sketch::words);
+void WriteSketch(const Sketch& sketch, ByteWriter& out);
+Sketch ReadSketch(ByteReader& in);
+
+// Files of fingerprints start with both versions. The reader returns whether they are today's.
+void WriteFingerprintVersions(ByteWriter& out);
+bool ReadFingerprintVersions(ByteReader& in);
+
+}  // namespace hamsafe::model
