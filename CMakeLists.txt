@@ -2,20 +2,30 @@ cmake_minimum_required(VERSION 3.25)
 project(hamsafe VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Spam filter that keeps a chosen false-positive rate")
 
+option(HAMSAFE_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(HAMSAFE_TESTS "Build the tests" OFF)
 option(HAMSAFE_BENCH "Build the benchmark programs" OFF)
+option(HAMSAFE_FUZZ "Build the fuzz targets with libFuzzer; needs clang" OFF)
 option(HAMSAFE_WERROR "Treat compiler warnings as errors" OFF)
+set(HAMSAFE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
-foreach(folder tokenizer model feedback trainer conf milter cli)
+foreach(folder tokenizer model library)
   add_subdirectory(${folder})
 endforeach()
+
+if(HAMSAFE_PROGRAM)
+  foreach(folder feedback trainer conf milter cli)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
 
 if(HAMSAFE_BENCH)
   add_subdirectory(bench)
@@ -23,4 +33,6 @@ endif()
 if(HAMSAFE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(HAMSAFE_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,5 +1,1 @@
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
-foreach(folder ${folders})
-  add_subdirectory(${folder})
-endforeach()
+hamsafe_add_folders()

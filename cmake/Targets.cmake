@@ -4,11 +4,26 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+if(HAMSAFE_FUZZ)
+  set(HAMSAFE_SANITIZE fuzzer-no-link,address,undefined)
+endif()
+if(HAMSAFE_SANITIZE)
+  add_compile_options(-fsanitize=${HAMSAFE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HAMSAFE_SANITIZE})
+endif()
+add_link_options(LINKER:--as-needed,-z,relro,-z,now)
+
 function(hamsafe_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   # Without fused multiply-adds, a message gets the same score on every processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
                          -fno-semantic-interposition $<$<BOOL:${HAMSAFE_WERROR}>:-Werror>)
+  # The code reads what strangers send. Sanitizers do these jobs in their own builds.
+  if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT HAMSAFE_SANITIZE)
+    target_compile_options(${target} PRIVATE -fstack-protector-strong -fstack-clash-protection
+                           -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+  endif()
 endfunction()
 
 # hamsafe_folder(NAME LIBRARY...): the sources below the calling folder, as hamsafe_NAME.
@@ -18,4 +33,13 @@ function(hamsafe_folder name)
   set_target_properties(hamsafe_${name} PROPERTIES LINKER_LANGUAGE CXX)
   hamsafe_configure(hamsafe_${name})
   target_link_libraries(hamsafe_${name} PUBLIC ${ARGN})
+endfunction()
+
+# Adds every folder below the calling one that has a CMakeLists.txt.
+function(hamsafe_add_folders)
+  file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+  list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+  foreach(folder ${folders})
+    add_subdirectory(${folder})
+  endforeach()
 endfunction()
