@@ -8,6 +8,7 @@
 #include <cmath>
 #include <functional>
 
+#include "model/cascade.h"
 #include "model/stump_table.h"
 
 namespace hamsafe::model {
@@ -60,7 +61,7 @@ std::shared_ptr<const Scorer> ReadScorer(ByteReader& in) {
     case ScorerType::kStumpTable:
       return std::make_shared<StumpTable>(StumpTable::Read(in));
     case ScorerType::kCascade:
-      break;
+      return Cascade::Read(in);
   }
   throw FormatError("its kind of scorer is unknown to this release");
 }
