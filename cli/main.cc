@@ -6,6 +6,7 @@
 
 #include "cli/output.h"
 #include "cli/verb.h"
+#include "conf/settings.h"
 #include "model/error.h"
 
 namespace hamsafe::cli {
@@ -84,6 +85,8 @@ int main(int argc, char** argv) {
     return exit_code;
   } catch (const hamsafe::Error& error) {
     return Fail(error.exit_code(), error.what());
+  } catch (const hamsafe::conf::SettingsError& error) {
+    return Fail(EX_CONFIG, error.what());
   } catch (const std::filesystem::filesystem_error& error) {
     return Fail(EX_IOERR, error.what());
   } catch (const std::bad_alloc&) {

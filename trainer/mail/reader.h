@@ -11,7 +11,7 @@
 namespace hamsafe::trainer {
 
 // A message that is larger, once decompressed, is skipped.
-inline constexpr std::size_t kLargestMessage = std::size_t{128} << 20;
+inline constexpr std::size_t kLargestMessage = std::size_t{256} << 20;
 
 // Valid only during the call that receives it.
 struct Mail {
