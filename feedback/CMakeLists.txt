@@ -1,1 +1,1 @@
-hamsafe_folder(feedback hamsafe_model hamsafe_tokenizer)
+hamsafe_folder(feedback hamsafe_model hamsafe_tokenizer deps::fmt deps::xxhash)

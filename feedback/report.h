@@ -25,6 +25,8 @@ struct Report {
 };
 
 bool IsEarlier(const Report& a, const Report& b);
+// Whether `later` is about the same message, came later and has the other label.
+bool Overrules(const Report& later, const Report& earlier);
 
 // A report is a Maildir file, whose name holds all but its label.
 std::string FileNameOf(const Report& report);

@@ -25,11 +25,17 @@ struct Options {
   tokenizer::Options tokenizer;
 };
 
+// The Unix time of `days` days ago.
+std::int64_t DaysAgo(int days);
+
 // The reports that have not expired, oldest first. A missing folder holds none. Never writes.
 std::vector<Report> ListReports(const Options& options);
 std::filesystem::path PathOf(const Options& options, const Report& report);
 // The message as it was reported, or nothing if the report has gone since it was listed.
 std::optional<std::string> ReadMessage(const Options& options, const Report& report);
+
+// Past this, an account's oldest reports are deleted. The administrator has no limit.
+inline constexpr std::size_t kMostReportsPerAccount = 5'000;
 
 enum class Learned : std::uint8_t { kNew, kRelabelled, kAlready };
 
@@ -51,7 +57,7 @@ class Editor {
   void Commit();
 
  private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 

@@ -1,11 +1,12 @@
 // model/near_copy.h: tells whether two messages are near copies: the same text with another
 // greeting or tracking number. Pure functions; a fingerprint is the same on every machine.
 #pragma once
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
+#include <vector>
 
 #include "model/bytes.h"
 #include "tokenizer/tokenizer.h"
@@ -43,12 +44,20 @@ bool IsCopyOfHam(const Fingerprint& message, const Fingerprint& ham);
 // Looser than either: close enough that a report of spam must not touch the message.
 bool ResemblesHam(const Sketch& message, const Sketch& ham);
 
-// No sketch with a word count outside this range is related to `sketch` in any of these ways.
-struct WordRange {
-  std::uint16_t fewest = 0;
-  std::uint16_t most = 0;
-};
-WordRange RelatedWordCounts(const Sketch& sketch);
+// The part of a list, sorted by rising word count, whose texts are near enough in length to be
+// related to `sketch` in any of these ways. `sketch_of` gives an item's Sketch.
+template <typename Item, typename SketchOf>
+std::span<const Item> OfSimilarLength(const std::vector<Item>& items, const Sketch& sketch,
+                                      SketchOf sketch_of) {
+  // Two sets are at most as similar as the ratio of their sizes.
+  const auto first = std::partition_point(items.begin(), items.end(), [&](const Item& item) {
+    return 2 * sketch_of(item).words < sketch.words;
+  });
+  const auto last = std::partition_point(first, items.end(), [&](const Item& item) {
+    return sketch_of(item).words <= 2 * sketch.words;
+  });
+  return {first, last};
+}
 
 inline constexpr std::size_t kSketchSize = Sketch::kBins + sizeof(Sketch::words);
 void WriteSketch(const Sketch& sketch, ByteWriter& out);

@@ -1,0 +1,153 @@
+#include "feedback/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+
+namespace hamsafe::feedback {
+namespace {
+
+// Above any message or index that hamsafe writes.
+constexpr off_t kLargestStoredFile = off_t{1} << 30;
+
+struct stat StatusOf(const model::Descriptor& file, const std::filesystem::path& path) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) throw model::FileError(path, "examine it", errno);
+  return status;
+}
+
+void GiveAway(const model::Descriptor& file, const std::filesystem::path& path,
+              const model::Owner& owner) {
+  // EINVAL: this is a user namespace, in which the owner does not exist.
+  if (geteuid() == 0 && fchown(file.get(), owner.user, owner.group) != 0 && errno != EINVAL) {
+    throw model::FileError(path, "change its owner", errno);
+  }
+}
+
+}  // namespace
+
+std::optional<Folder> Folder::Open(const std::filesystem::path& path) {
+  model::Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder) return Folder(std::move(folder), path);
+  if (errno == ENOENT) return std::nullopt;
+  throw model::FileError(path, "open the folder", errno);
+}
+
+model::Descriptor Folder::OpenEntry(const std::string& name, int flags) const {
+  // O_NONBLOCK: a named pipe in a file's place must not stall the reader.
+  model::Descriptor entry(
+      openat(descriptor_.get(), name.c_str(), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
+  const int failure = errno;
+  if (entry || (failure == ENOENT && (flags & O_CREAT) == 0)) return entry;
+  if (failure == ELOOP || failure == ENOTDIR) {
+    throw Error(EX_DATAERR, (path_ / name).string() +
+                                ": it is a link or the wrong kind of file, which hamsafe did not "
+                                "put there; remove it");
+  }
+  throw model::FileError(path_ / name, "open it", failure);
+}
+
+std::optional<Folder> Folder::Child(const std::string& name) const {
+  model::Descriptor child = OpenEntry(name, O_RDONLY | O_DIRECTORY);
+  if (!child) return std::nullopt;
+  return Folder(std::move(child), path_ / name);
+}
+
+Folder Folder::MakeChild(const std::string& name) const {
+  if (mkdirat(descriptor_.get(), name.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw model::FileError(path_ / name, "create the folder", errno);
+  }
+  std::optional<Folder> child = Child(name);
+  if (!child) throw model::FileError(path_ / name, "open the folder", ENOENT);
+  // Not only when it is new: the process that made it may have been killed at this point.
+  if (child->owner().user != owner().user) child->SetOwner(owner());
+  return std::move(*child);
+}
+
+model::Owner Folder::owner() const {
+  const struct stat status = StatusOf(descriptor_, path_);
+  return {status.st_uid, status.st_gid};
+}
+
+void Folder::SetOwner(const model::Owner& owner) const { GiveAway(descriptor_, path_, owner); }
+
+void Folder::SetMode(mode_t mode) const {
+  if (fchmod(descriptor_.get(), mode) != 0) throw model::FileError(path_, "set its mode", errno);
+}
+
+void Folder::Lock(int kind) const {
+  while (flock(descriptor_.get(), kind) != 0) {
+    if (errno != EINTR) throw model::FileError(path_, "lock it", errno);
+  }
+}
+
+std::vector<std::string> Folder::FileNames() const {
+  const int own = openat(descriptor_.get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(own < 0 ? nullptr : fdopendir(own), closedir);
+  if (!listing) throw model::FileError(path_, "list it", errno);
+  std::vector<std::string> names;
+  while (true) {
+    errno = 0;
+    const dirent* entry = readdir(listing.get());
+    if (entry == nullptr) break;
+    if (entry->d_type == DT_REG || entry->d_type == DT_UNKNOWN) names.emplace_back(entry->d_name);
+  }
+  if (errno != 0) throw model::FileError(path_, "list it", errno);
+  return names;
+}
+
+std::optional<std::string> Folder::Read(const std::string& name) const {
+  const model::Descriptor file = OpenEntry(name, O_RDONLY);
+  if (!file) return std::nullopt;
+  const std::filesystem::path path = path_ / name;
+  const struct stat status = StatusOf(file, path);
+  if (!S_ISREG(status.st_mode) || status.st_size > kLargestStoredFile) {
+    throw Error(EX_DATAERR, path.string() + ": hamsafe did not write this; remove it");
+  }
+  std::string bytes(status.st_size, '\0');
+  bytes.resize(model::ReadUpTo(file, path, bytes.data(), bytes.size()));
+  return bytes;
+}
+
+void Folder::Write(std::string_view bytes, mode_t mode, const Folder& destination,
+                   const std::string& name) const {
+  const std::filesystem::path path = destination.path_ / name;
+  Remove(kScratchName);
+  const model::Descriptor file = OpenEntry(kScratchName, O_WRONLY | O_CREAT | O_EXCL);
+  try {
+    model::WriteAll(file, path, bytes);
+    if (fchmod(file.get(), mode) != 0) throw model::FileError(path, "set its mode", errno);
+    GiveAway(file, path, owner());
+    if (fsync(file.get()) != 0) throw model::FileError(path, "write it", errno);
+    Move(kScratchName, destination, name);
+  } catch (const Error&) {
+    unlinkat(descriptor_.get(), kScratchName, 0);
+    throw;
+  }
+}
+
+void Folder::Move(const std::string& name, const Folder& destination,
+                  const std::string& new_name) const {
+  if (renameat(descriptor_.get(), name.c_str(), destination.descriptor_.get(), new_name.c_str()) !=
+      0) {
+    throw model::FileError(destination.path_ / new_name, "put it in place", errno);
+  }
+}
+
+void Folder::Remove(const std::string& name) const {
+  if (unlinkat(descriptor_.get(), name.c_str(), 0) != 0 && errno != ENOENT) {
+    throw model::FileError(path_ / name, "remove it", errno);
+  }
+}
+
+void Folder::Sync() const {
+  if (fsync(descriptor_.get()) != 0) throw model::FileError(path_, "sync it", errno);
+}
+
+}  // namespace hamsafe::feedback

@@ -1,0 +1,55 @@
+// feedback/folder.h: an open folder in which root can work although another user owns it. Names
+// are resolved against the descriptor and links are never followed, so the owner cannot steer
+// root to a file elsewhere. What root creates goes to the folder's owner. Failures throw Error.
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/files.h"
+
+namespace hamsafe::feedback {
+
+class Folder {
+ public:
+  // These two give nothing if there is no such folder.
+  static std::optional<Folder> Open(const std::filesystem::path& path);
+  [[nodiscard]] std::optional<Folder> Child(const std::string& name) const;
+  // Opens it, having made it with mode 0700 if it was missing.
+  [[nodiscard]] Folder MakeChild(const std::string& name) const;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] model::Owner owner() const;
+  void SetOwner(const model::Owner& owner) const;
+  void SetMode(mode_t mode) const;
+  // flock(2) with LOCK_SH or LOCK_EX, held until the object goes or the process dies.
+  void Lock(int kind) const;
+
+  // Of the regular files only.
+  [[nodiscard]] std::vector<std::string> FileNames() const;
+  // Nothing if there is no such file.
+  [[nodiscard]] std::optional<std::string> Read(const std::string& name) const;
+  // Gives `destination` a whole, synced file or none. The caller holds this folder's lock, since
+  // the bytes go to a scratch file here first.
+  void Write(std::string_view bytes, mode_t mode, const Folder& destination,
+             const std::string& name) const;
+  void Move(const std::string& name, const Folder& destination, const std::string& new_name) const;
+  // A missing file is no error.
+  void Remove(const std::string& name) const;
+  void Sync() const;
+
+  static constexpr const char* kScratchName = ".writing";
+
+ private:
+  Folder(model::Descriptor descriptor, std::filesystem::path path)
+      : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
+  // None if the entry is missing.
+  [[nodiscard]] model::Descriptor OpenEntry(const std::string& name, int flags) const;
+
+  model::Descriptor descriptor_;
+  std::filesystem::path path_;
+};
+
+}  // namespace hamsafe::feedback
