@@ -1,13 +1,36 @@
+#include "trainer/boosting/algorithms.h"
+
 #include <fmt/format.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "model/error.h"
+#include "trainer/boosting/tree_learner.h"
 #include "trainer/learner.h"
 
 namespace hamsafe::trainer {
 namespace {
+
+constexpr std::array kAlgorithms = std::to_array<Algorithm>({
+    {"bdc-stumps", "BDC as published, with 4,000 stumps", boosting::PrepareBdcStumps,
+     "--alpha --gamma --min-decrease --all-features "},
+    {"bdc-trees", "BDC with 2,000 trees of depth two", boosting::PrepareBdcTrees,
+     "--depth --alpha --gamma --min-decrease --all-features "},
+    {"logitboost", "Boosting with the logistic cost for both classes", boosting::PrepareLogitBoost,
+     "--depth --stratify --ham-weight --min-decrease --all-features "},
+    {"logistic", "Logistic regression", boosting::PrepareLogistic,
+     "--sigma --unregularised --stratify --ham-weight --all-features "},
+    {"adaboost", "AdaBoost with 100 trees of depth three", boosting::PrepareAdaBoost,
+     "--depth --min-decrease --all-features "},
+    {"asyboost", "AdaBoost with more weight on the rarer class", boosting::PrepareAsyBoost,
+     "--depth --ham-weight --min-decrease --all-features "},
+    {"asycascade", "A cascade of AsyBoost stages", boosting::PrepareAsyCascade,
+     "--depth --all-features "},
+    {"floatcascade", "That cascade, pruned by float search", boosting::PrepareFloatCascade,
+     "--depth --all-features "},
+});
 
 // A flag that the user gave, and the values that make sense for it.
 struct GivenFlag {
@@ -19,7 +42,9 @@ struct GivenFlag {
 
 std::vector<GivenFlag> GivenFlags(const LearnerOptions& options) {
   std::vector<GivenFlag> given;
-  if (options.depth) given.push_back({"--depth", static_cast<double>(*options.depth), 1, 6});
+  if (options.depth) {
+    given.push_back({"--depth", static_cast<double>(*options.depth), 1, boosting::kDeepestTree});
+  }
   if (options.alpha) given.push_back({"--alpha", *options.alpha, 0.001, 1000});
   if (options.gamma) given.push_back({"--gamma", *options.gamma, 0.001, 1000});
   if (options.min_decrease) given.push_back({"--min-decrease", *options.min_decrease, 0, 1});
@@ -48,7 +73,7 @@ std::string AlgorithmNames(std::string_view flag = {}) {
 
 }  // namespace
 
-std::span<const Algorithm> Algorithms() { return {}; }
+std::span<const Algorithm> Algorithms() { return kAlgorithms; }
 
 const Algorithm& FindAlgorithm(std::string_view name) {
   for (const Algorithm& algorithm : Algorithms()) {

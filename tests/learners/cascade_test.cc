@@ -1,0 +1,161 @@
+#include "model/cascade.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+
+#include "tests/learners/invented_data.h"
+#include "trainer/boosting/cascade_learner.h"
+#include "trainer/boosting/stage_search.h"
+
+namespace hamsafe::trainer::boosting {
+namespace {
+
+using model::Cascade;
+using testing::Word;
+
+model::Tree StumpOn(Input input, double vote) {
+  return {{{input, 1, 0}, {0, 0, -vote}, {0, 0, vote}}};
+}
+
+// Word 0 passes the first stage, and word 1 the second. Word 2 only helps.
+Cascade TwoStages(Cascade::Sought sought = Cascade::Sought::kSpam) {
+  return {{{{StumpOn(0, 1)}, 0, 1}, {{StumpOn(1, 2), StumpOn(2, 0.5)}, -1, 3}},
+          std::vector{Word(0), Word(1), Word(2), Word(3)},
+          sought};
+}
+
+std::string BytesOf(const Cascade& cascade) {
+  model::ByteWriter out;
+  cascade.Write(out);
+  return out.bytes();
+}
+
+TEST(Cascade, OrdersByStagesPassedThenByMarginAndStopsEarly) {
+  const struct {
+    const char* name;
+    std::vector<tokenizer::Feature> features;
+    bool passed_all;
+    std::size_t tests;
+  } rising[] = {
+      {"fails the first stage", {Word(1), Word(2)}, false, 1},
+      {"fails the second", {Word(0), Word(9)}, false, 3},
+      {"nearly passes the second", {Word(2), Word(0)}, false, 3},
+      {"passes", {Word(0), Word(1)}, true, 3},
+      {"passes well", {Word(0), Word(1), Word(2)}, true, 3},
+  };
+  const std::string bytes = BytesOf(TwoStages());
+  model::ByteReader in(bytes);
+  const auto stored = Cascade::Read(in);
+  double last = -INFINITY;
+  for (const auto& c : rising) {
+    SCOPED_TRACE(c.name);
+    const Cascade::Passage passage = TwoStages().Run(c.features);
+    EXPECT_GT(passage.score, last);
+    EXPECT_EQ(passage.passed_all, c.passed_all);
+    EXPECT_EQ(passage.tests, c.tests);
+    EXPECT_EQ(stored->Score(c.features), passage.score);
+    EXPECT_EQ(TwoStages(Cascade::Sought::kHam).Score(c.features), -passage.score);
+    last = passage.score;
+  }
+  EXPECT_EQ(stored->StumpCount(), 3U);
+}
+
+TEST(Cascade, CreditsAFeatureWithWhatTheScoreWouldLose) {
+  const std::vector features = {Word(9), Word(2), Word(0), Word(1)};
+  const std::vector<double> moved = TwoStages().Contributions(features);
+  EXPECT_EQ(moved[0], 0);
+  EXPECT_EQ(moved[1], 0.5);
+  EXPECT_EQ(moved[2], 5.25);
+}
+
+TEST(Cascade, RefusesDamagedBytesOrStillGivesAFiniteScore) {
+  const std::string bytes = BytesOf(TwoStages());
+  const std::vector features = {Word(0), Word(1)};
+  std::size_t refused = 0;
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    model::ByteReader cut(std::string_view(bytes).substr(0, at));
+    EXPECT_THROW(Cascade::Read(cut), model::FormatError) << at;
+    for (const int byte : {0, 1, 2, 3, 0x7f, 0xff}) {
+      std::string damaged = bytes;
+      damaged[at] = static_cast<char>(byte);
+      model::ByteReader in(damaged);
+      try {
+        EXPECT_TRUE(std::isfinite(Cascade::Read(in)->Score(features))) << at;
+      } catch (const model::FormatError&) {
+        ++refused;
+      }
+    }
+  }
+  EXPECT_GT(refused, bytes.size());
+}
+
+TEST(StageSearch, LowersTheThresholdOnlyAsFarAsTheDetectionRateNeeds) {
+  const struct {
+    const char* name;
+    double detection_rate, threshold, false_positives;
+  } cases[] = {
+      {"all positives", 0.99, -3, 0.75},
+      {"one may go", 0.75, -1, 0.5},
+      {"never above zero", 0.25, 0, 0.25},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    StageSearch search({true, true, true, true, false, false, false, false}, c.detection_rate);
+    search.Add({-3, -1, 1, 2, -4, -2, -1, 0.5});
+    EXPECT_NEAR(search.standing().threshold, c.threshold, 1e-6);
+    EXPECT_EQ(search.standing().false_positives, c.false_positives);
+  }
+}
+
+TEST(StageSearch, BacktrackingRemovesATreePlantedToBeRedundant) {
+  // Positives have both A and B. The planted tree is a noisy copy of that rule: the best single
+  // tree, and only in the way once A and B are there.
+  const std::vector<double> planted = {1, 1, 1, 1, -1, -1, -1, -1};
+  const std::vector<double> a = {1, 1, 1, 1, 1, -2, -2, -2};
+  const std::vector<double> b = {1, 1, -2, -2, -2, 1, 1, -2};
+  StageSearch search({true, true, false, false, false, false, false, false}, 0.99);
+  search.Add(planted);
+  search.Add(a);
+  EXPECT_EQ(search.Backtrack(), std::nullopt);
+  search.Add(b);
+  const double with_planted = search.standing().false_positives;
+  EXPECT_EQ(search.Backtrack(), 0U);
+  EXPECT_EQ(search.Backtrack(), std::nullopt);
+  EXPECT_LT(search.standing().false_positives, with_planted);
+}
+
+TEST(FitCascade, EachStageKeepsThePositivesAndHalvesTheNegatives) {
+  for (const bool seeks_spam : {true, false}) {
+    const Dataset data = testing::InventData(
+        {.ham = seeks_spam ? 2000U : 200U, .spam = seeks_spam ? 200U : 2000U, .words = 60});
+    const std::vector<Row> rows = testing::EveryRow(data);
+    const std::span<const Row> validation = std::span(rows).last(700);
+    for (const bool backtrack : {false, true}) {
+      SCOPED_TRACE(::testing::Message() << "spam " << seeks_spam << ", backtrack " << backtrack);
+      const CascadePlan plan{seeks_spam ? Cascade::Sought::kSpam : Cascade::Sought::kHam,
+                             backtrack};
+      const auto cascade = FitCascade(data, std::span(rows).first(1500), validation, plan);
+      const auto share_passing = [&](bool spam) {
+        std::vector<Row> passing = RowsOfClass(data, validation, spam);
+        const auto count = static_cast<double>(passing.size());
+        std::erase_if(passing,
+                      [&](Row row) { return !cascade->Run(data.FeaturesOf(row)).passed_all; });
+        return static_cast<double>(passing.size()) / count;
+      };
+      EXPECT_GE(cascade->stages().size(), 2U);
+      EXPECT_EQ(share_passing(seeks_spam), 1);  // 1% of 64 is none.
+      EXPECT_NEAR(share_passing(!seeks_spam), std::exp(-cascade->stages().back().level), 0.001);
+      double level = 0;
+      for (const model::Stage& stage : cascade->stages()) {
+        const bool halves = std::exp(level - stage.level) < 0.52;
+        EXPECT_TRUE(halves || stage.trees.size() == plan.most_trees_per_stage);
+        level = stage.level;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hamsafe::trainer::boosting

@@ -1,0 +1,38 @@
+// trainer/boosting/stage_search.h: judges a growing stage of a cascade on validation examples, and
+// finds the trees that it does better without (float search). "Positive" is the class it seeks.
+#pragma once
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace hamsafe::trainer::boosting {
+
+class StageSearch {
+ public:
+  struct Standing {
+    double threshold = 0;        // Zero, or as far below as the detection rate requires.
+    double false_positives = 1;  // The share of the negatives that reach it.
+  };
+
+  // By validation example: whether it is positive. There is at least one of each kind.
+  StageSearch(std::vector<bool> positive, double detection_rate);
+
+  // By validation example: what the new tree adds to its score. Higher is more positive.
+  void Add(std::vector<double> outputs);
+  // Drops a tree if the others then beat every earlier ensemble of their size. Returns its place
+  // among the trees that were left. Call it until it returns nothing.
+  std::optional<std::size_t> Backtrack();
+
+  [[nodiscard]] Standing standing() const { return StandingWithout(outputs_.size()); }
+
+ private:
+  [[nodiscard]] Standing StandingWithout(std::size_t left_out) const;
+
+  std::vector<bool> positive_;
+  double detection_rate_;
+  std::vector<std::vector<double>> outputs_;  // By tree.
+  std::vector<double> sums_;                  // By example.
+  std::vector<double> records_ = {1};         // By size: the fewest false positives so far.
+};
+
+}  // namespace hamsafe::trainer::boosting
