@@ -1,7 +1,6 @@
 #include "milter/filter.h"
 
 #include <algorithm>
-#include <cmath>
 #include <ctime>
 
 #include "milter/options.h"
@@ -15,8 +14,8 @@ using model::Verdict;
 // Clients such as Exim go by the number alone, so a rule that overrides the model sets it too.
 constexpr double kGtubePoints = 1000;
 constexpr double kBlockedPoints = 100;
-[[maybe_unused]] constexpr double kReportedSpamPoints = model::kTagPoints + 1;
-[[maybe_unused]] constexpr double kReportedHamPoints = 0;
+constexpr double kReportedSpamPoints = model::kTagPoints + 1;
+constexpr double kReportedHamPoints = 0;
 
 // Without a model, only the rates are known.
 model::Thresholds ThresholdsOrRates(const model::Model* model, const model::Targets& targets,
@@ -51,6 +50,19 @@ void Score(Decision& decision, double score) {
   }
 }
 
+void HeedReport(Decision& decision, std::optional<feedback::Label> report) {
+  if (report == feedback::Label::kHam) {
+    decision.rule = Rule::kReportedHam;
+    decision.verdict = Verdict::kHam;
+    decision.points = std::min(decision.points, kReportedHamPoints);
+    decision.reject_withheld = "";
+  } else if (report == feedback::Label::kSpam && decision.verdict == Verdict::kHam) {
+    decision.rule = Rule::kReportedSpam;
+    decision.verdict = Verdict::kSpam;
+    decision.points = kReportedSpamPoints;
+  }
+}
+
 }  // namespace
 
 std::string_view NameOf(Rule rule) {
@@ -61,18 +73,26 @@ std::string_view NameOf(Rule rule) {
 }
 
 Filter::Filter(const conf::Settings& settings, std::shared_ptr<const model::Model> model,
-               std::int64_t now)
+               std::int64_t now, feedback::Matcher reports)
     : model_(std::move(model)),
       site_(ThresholdsOrRates(model_.get(), TargetsOf(settings), now)),
-      lists_(settings) {
+      lists_(settings),
+      reports_(std::move(reports)) {
   for (const auto& [domain, rates] : settings.domains) {
     domains_.emplace(domain, ThresholdsOrRates(model_.get(), TargetsOf(settings, rates), now));
   }
 }
 
-Filter Filter::Load(const conf::Settings& settings) {
-  return {settings, std::make_shared<const model::Model>(model::LoadModel(settings.model)),
-          std::time(nullptr)};
+Filter Filter::Load(const conf::Settings& settings,
+                    const std::function<void(std::string_view)>& note) {
+  auto model = std::make_shared<const model::Model>(model::LoadModel(settings.model));
+  feedback::Matcher reports;
+  try {
+    reports = feedback::Matcher(FeedbackOptions(settings), settings.model);
+  } catch (const Error& error) {
+    if (note) note(std::string("going on without reported mail: ") + error.what());
+  }
+  return {settings, std::move(model), std::time(nullptr), std::move(reports)};
 }
 
 Decision Filter::Judge(const tokenizer::Message& message, const Envelope& envelope) const {
@@ -102,6 +122,7 @@ void Filter::Decide(const tokenizer::Message& message, const Envelope& envelope,
     decision.rule = Rule::kNoModel;
   } else {
     Score(decision, model_->scorer->Score(message.features));
+    HeedReport(decision, reports_.Match(message, envelope.recipients));
   }
 }
 

@@ -2,6 +2,7 @@
 // ask this one class. It is immutable, so any number of threads may use one.
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "conf/settings.h"
+#include "feedback/matcher.h"
 #include "milter/envelope.h"
 #include "milter/lists.h"
 #include "model/thresholds.h"
@@ -55,12 +57,13 @@ struct Decision {
 
 class Filter {
  public:
-  // `model` may be null. `now`, in Unix time, tells whether it is stale. Reported mail plays no
-  // part in this filter.
+  // `model` may be null. `now`, in Unix time, tells whether it is stale.
   Filter(const conf::Settings& settings, std::shared_ptr<const model::Model> model,
-         std::int64_t now);
+         std::int64_t now, feedback::Matcher reports = {});
   // With the model and the reports that the settings name. Throws Error without a usable model.
-  static Filter Load(const conf::Settings& settings);
+  // Reports that cannot be read are left out, and `note` is told why.
+  static Filter Load(const conf::Settings& settings,
+                     const std::function<void(std::string_view)>& note = {});
 
   [[nodiscard]] Decision Judge(const tokenizer::Message& message,
                                const Envelope& envelope = {}) const;
@@ -79,6 +82,7 @@ class Filter {
   model::Thresholds site_;
   std::map<std::string, model::Thresholds, std::less<>> domains_;
   Lists lists_;
+  feedback::Matcher reports_;
 };
 
 }  // namespace hamsafe::milter

@@ -19,6 +19,11 @@ tokenizer::Options TokenizerOptions(const conf::Settings& settings) {
   return options;
 }
 
+feedback::Options FeedbackOptions(const conf::Settings& settings) {
+  return {settings.feedback, settings.user, settings.reports.expire_days,
+          settings.reports.accounts_to_agree, TokenizerOptions(settings)};
+}
+
 model::Targets TargetsOf(const conf::Settings& settings) {
   return TargetsOf(settings, settings.false_positive_target);
 }

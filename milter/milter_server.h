@@ -1,0 +1,12 @@
+// milter/milter_server.h: serves the milter protocol through libmilter, which allows one server in
+// a process and cannot be stopped promptly. So this one runs until the process exits.
+#pragma once
+#include "milter/listener.h"
+#include "milter/service.h"
+
+namespace hamsafe::milter {
+
+// Returns at once. Both arguments must last as long as the process. Throws Error.
+void StartMilter(Service& service, const Listener& listener);
+
+}  // namespace hamsafe::milter
