@@ -9,8 +9,9 @@ namespace {
 // Far above any trained value, and low enough that no sum of them overflows.
 constexpr double kLargestCascadeNumber = 1e12;
 
-double ReadCascadeNumber(ByteReader& in) {
-  const auto number = in.Get<double>();
+template <typename T = double>
+T ReadCascadeNumber(ByteReader& in) {
+  const auto number = in.Get<T>();
   if (std::isnan(number) || std::abs(number) > kLargestCascadeNumber) {
     throw FormatError("a number in its trees is out of range");
   }
@@ -79,14 +80,23 @@ Cascade::Cascade(std::vector<Stage> stages, Features features, Sought sought)
   for (Stage& stage : stages_) {
     for (Tree& tree : stage.trees) {
       for (Tree::Node& node : tree.nodes) {
-        if (node.leaf()) continue;
-        const auto [entry, added] =
-            inputs_.try_emplace(features[node.input], static_cast<std::uint32_t>(features_.size()));
-        if (added) features_.push_back(entry->first);
-        node.input = entry->second;
+        if (!node.leaf()) node.input = InputFor(features[node.input]);
       }
     }
   }
+}
+
+Cascade::Cascade(Features features, std::vector<float> weights, double bias)
+    : stages_{{{}, -bias}}, weights_(std::move(weights)) {
+  inputs_.reserve(features.size());
+  for (const tokenizer::Feature feature : features) InputFor(feature);
+}
+
+std::uint32_t Cascade::InputFor(tokenizer::Feature feature) {
+  const auto [entry, added] =
+      inputs_.try_emplace(feature, static_cast<std::uint32_t>(features_.size()));
+  if (added) features_.push_back(feature);
+  return entry->second;
 }
 
 std::shared_ptr<const Cascade> Cascade::Read(ByteReader& in) {
@@ -94,6 +104,8 @@ std::shared_ptr<const Cascade> Cascade::Read(ByteReader& in) {
   if (sought > Sought::kHam) throw FormatError("its cascade seeks an unknown class");
   std::vector<tokenizer::Feature> features(in.GetCount(sizeof(tokenizer::Feature)));
   for (tokenizer::Feature& feature : features) feature = in.Get<tokenizer::Feature>();
+  std::vector<float> weights(in.GetCount(sizeof(float)));
+  for (float& weight : weights) weight = ReadCascadeNumber<float>(in);
   std::vector<Stage> stages(in.GetCount(2 * sizeof(double) + sizeof(std::uint32_t)));
   if (stages.empty()) throw FormatError("its cascade has no stage");
   for (std::size_t at = 0; at < stages.size(); ++at) {
@@ -102,13 +114,22 @@ std::shared_ptr<const Cascade> Cascade::Read(ByteReader& in) {
       throw FormatError("the stages of its cascade are out of order");
     }
   }
-  return std::make_shared<const Cascade>(std::move(stages), features, sought);
+  const std::size_t weight_count = weights.size();
+  auto cascade = std::make_shared<Cascade>(features, std::move(weights), 0);
+  if (cascade->features_ != features || (weight_count != 0 && weight_count != features.size())) {
+    throw FormatError("its features are repeated, or do not match its weights");
+  }
+  cascade->stages_ = std::move(stages);
+  cascade->sought_ = sought;
+  return cascade;
 }
 
 void Cascade::Write(ByteWriter& out) const {
   out.Put(static_cast<std::uint8_t>(sought_));
   out.PutCount(features_.size());
   for (const tokenizer::Feature feature : features_) out.Put(feature);
+  out.PutCount(weights_.size());
+  for (const float weight : weights_) out.Put(weight);
   out.PutCount(stages_.size());
   for (const Stage& stage : stages_) {
     out.Put(stage.threshold);
@@ -118,21 +139,23 @@ void Cascade::Write(ByteWriter& out) const {
   }
 }
 
-Cascade::Presence Cascade::PresenceOf(Features features) const {
-  Presence present(features_.size());
+Cascade::Evidence Cascade::EvidenceOf(Features features) const {
+  Evidence evidence{std::vector<std::uint8_t>(features_.size())};
   for (const tokenizer::Feature feature : features) {
-    if (const auto entry = inputs_.find(feature); entry != inputs_.end())
-      present[entry->second] = 1;
+    const auto entry = inputs_.find(feature);
+    if (entry == inputs_.end()) continue;
+    evidence.present[entry->second] = 1;
+    evidence.weight += WeightOf(entry->second);
   }
-  return present;
+  return evidence;
 }
 
-Cascade::Passage Cascade::Walk(const Presence& present) const {
+Cascade::Passage Cascade::Walk(const Evidence& evidence) const {
   Passage passage;
   double total = 0;
   std::size_t met = 0;
   do {
-    const double margin = StageMargin(stages_[met++], present, passage);
+    const double margin = evidence.weight + StageMargin(stages_[met++], evidence.present, passage);
     total += margin;
     passage.passed_all = margin >= 0;
   } while (passage.passed_all && met < stages_.size());
@@ -148,24 +171,26 @@ Cascade::Passage Cascade::Walk(const Presence& present) const {
   return passage;
 }
 
-Cascade::Passage Cascade::Run(Features features) const { return Walk(PresenceOf(features)); }
+Cascade::Passage Cascade::Run(Features features) const { return Walk(EvidenceOf(features)); }
 
 std::vector<double> Cascade::Contributions(Features features) const {
-  Presence present = PresenceOf(features);
-  const double score = Walk(present).score;
+  Evidence evidence = EvidenceOf(features);
+  const double weight = evidence.weight;
+  const double score = Walk(evidence).score;
   std::vector<double> moved(features.size());
   for (std::size_t at = 0; at < features.size(); ++at) {
     const auto entry = inputs_.find(features[at]);
     if (entry == inputs_.end()) continue;
-    present[entry->second] = 0;
-    moved[at] = score - Walk(present).score;
-    present[entry->second] = 1;
+    evidence.present[entry->second] = 0;
+    evidence.weight = weight - WeightOf(entry->second);
+    moved[at] = score - Walk(evidence).score;
+    evidence.present[entry->second] = 1;
   }
   return moved;
 }
 
 std::size_t Cascade::StumpCount() const {
-  std::size_t count = 0;
+  std::size_t count = weights_.size();
   for (const Stage& stage : stages_) {
     for (const Tree& tree : stage.trees) count += tree.StumpCount();
   }

@@ -1,5 +1,6 @@
 // model/cascade.h: scores a message with a chain of tree ensembles. Each stage lets out messages
-// of the common class and hands the rest on. A plain ensemble is a cascade of one stage.
+// of the common class and hands the rest on. A plain ensemble is a cascade of one stage, and
+// stumps alone merge into one weight for each feature.
 //
 // The score orders messages first by how many stages they passed, then by their mean margin over
 // the stages they met. With one stage, it is that stage's margin plus its level.
@@ -35,6 +36,8 @@ class Cascade final : public Scorer {
 
   // The trees' inputs index `features`, of which only the used ones are kept. Needs a stage.
   Cascade(std::vector<Stage> stages, Features features, Sought sought = Sought::kSpam);
+  // The bias plus the weights of the features present. The features are distinct.
+  Cascade(Features features, std::vector<float> weights, double bias);
   // Throws FormatError unless the bytes are a cascade that scores every message.
   static std::shared_ptr<const Cascade> Read(ByteReader& in);
 
@@ -49,14 +52,22 @@ class Cascade final : public Scorer {
   void Write(ByteWriter& out) const override;
 
  private:
-  using Presence = std::vector<std::uint8_t>;  // By input.
+  struct Evidence {
+    std::vector<std::uint8_t> present;  // By input.
+    double weight = 0;                  // Of those present. It counts in every stage.
+  };
 
-  [[nodiscard]] Presence PresenceOf(Features features) const;
-  [[nodiscard]] Passage Walk(const Presence& present) const;
+  std::uint32_t InputFor(tokenizer::Feature feature);
+  [[nodiscard]] float WeightOf(std::uint32_t input) const {
+    return weights_.empty() ? 0 : weights_[input];
+  }
+  [[nodiscard]] Evidence EvidenceOf(Features features) const;
+  [[nodiscard]] Passage Walk(const Evidence& evidence) const;
 
   std::vector<Stage> stages_;
-  Sought sought_;
+  Sought sought_ = Sought::kSpam;
   std::vector<tokenizer::Feature> features_;  // By input.
+  std::vector<float> weights_;                // By input, or empty.
   std::unordered_map<tokenizer::Feature, std::uint32_t> inputs_;
 };
 

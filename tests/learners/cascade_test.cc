@@ -70,6 +70,16 @@ TEST(Cascade, CreditsAFeatureWithWhatTheScoreWouldLose) {
   EXPECT_EQ(moved[2], 5.25);
 }
 
+TEST(Cascade, AddsUpMergedStumps) {
+  const std::string bytes = BytesOf({std::vector{Word(0), Word(1), Word(2)}, {1.5, -4, 8}, 0.25});
+  model::ByteReader in(bytes);
+  const auto stored = Cascade::Read(in);
+  const std::vector features = {Word(1), Word(9), Word(0)};
+  EXPECT_EQ(stored->Score(features), -2.25);
+  EXPECT_EQ(stored->Contributions(features), (std::vector{-4.0, 0.0, 1.5}));
+  EXPECT_EQ(stored->StumpCount(), 3U);
+}
+
 TEST(Cascade, RefusesDamagedBytesOrStillGivesAFiniteScore) {
   const std::string bytes = BytesOf(TwoStages());
   const std::vector features = {Word(0), Word(1)};

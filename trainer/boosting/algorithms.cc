@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "model/cascade.h"
-#include "model/stump_table.h"
 #include "trainer/boosting/booster.h"
 #include "trainer/boosting/cascade_learner.h"
 #include "trainer/boosting/logistic.h"
@@ -24,7 +23,7 @@ constexpr std::size_t kAdaBoostRounds = 100;
 constexpr int kAdaBoostDepth = 3;
 
 // A sum of stumps is linear in the features, so it scores with one lookup for each.
-ScorerPointer TableOfStumps(const std::vector<model::Tree>& stumps, const Vocabulary& vocabulary) {
+ScorerPointer MergeStumps(const std::vector<model::Tree>& stumps, const Vocabulary& vocabulary) {
   std::map<Input, double> weights;
   double bias = 0;
   for (const model::Tree& stump : stumps) {
@@ -33,12 +32,13 @@ ScorerPointer TableOfStumps(const std::vector<model::Tree>& stumps, const Vocabu
     bias += absent;
     if (!root.leaf()) weights[root.input] += stump.nodes[root.children + 1].value - absent;
   }
-  std::vector<model::Stump> table;
-  table.reserve(weights.size());
+  std::vector<tokenizer::Feature> features;
+  std::vector<float> merged;
   for (const auto& [input, weight] : weights) {
-    table.push_back({vocabulary.features[input], static_cast<float>(weight)});
+    features.push_back(vocabulary.features[input]);
+    merged.push_back(static_cast<float>(weight));
   }
-  return std::make_shared<const model::StumpTable>(std::move(table), bias);
+  return std::make_shared<const model::Cascade>(features, std::move(merged), bias);
 }
 
 // --max-stumps stands in for the number of rounds, whether it is higher or lower.
@@ -63,7 +63,7 @@ Fit BoostedFit(const Dataset& data, const Costs& costs, const Schedule& schedule
   return [&data, costs, schedule, all_features](std::span<const Row> rows) -> ScorerPointer {
     const Vocabulary vocabulary(data, rows, all_features);
     std::vector<model::Tree> trees = Boost(Examples(data, rows, vocabulary), costs, schedule);
-    if (schedule.depth == 1) return TableOfStumps(trees, vocabulary);
+    if (schedule.depth == 1) return MergeStumps(trees, vocabulary);
     std::vector<model::Stage> stages = {{std::move(trees)}};
     return std::make_shared<const model::Cascade>(std::move(stages), vocabulary.features);
   };
@@ -77,7 +77,9 @@ Parameter HamWeight(const LearnerOptions& options) {
 
 Fit PrepareBdcOfDepth(const Dataset& data, std::span<const Row> rows, const LearnerOptions& options,
                       int depth) {
-  const std::array<Parameter, 2> parameters = {{{options.alpha}, {options.gamma}}};
+  // If all the spam together pulls far less than the ham, BDC gives up on every spam at once.
+  const Parameter alpha{.fixed = options.alpha, .start = std::max(1.0, HamPerSpam(data, rows))};
+  const std::array parameters = {alpha, Parameter{.fixed = options.gamma}};
   return Tune(data, rows, parameters, [&](std::span<const double> values) {
     return BoostedFit(data, BdcCosts(values[0], values[1]), BdcSchedule(options, depth),
                       options.all_features);
@@ -124,7 +126,8 @@ Fit PrepareLogitBoost(const Dataset& data, std::span<const Row> rows,
 }
 
 Fit PrepareLogistic(const Dataset& data, std::span<const Row> rows, const LearnerOptions& options) {
-  const Parameter sigma{.fixed = options.unregularised ? kNoPrior : options.sigma, .start = 0.5};
+  const Parameter sigma{
+      .fixed = options.unregularised ? kNoPrior : options.sigma, .start = 1, .factor = 3};
   const std::array parameters = {sigma, HamWeight(options)};
   return Tune(data, rows, parameters, [&](std::span<const double> values) -> Fit {
     const LogisticPlan plan{values[0], values[1], options.max_stumps.value_or(SIZE_MAX),

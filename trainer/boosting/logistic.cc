@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/stump_table.h"
+#include "model/cascade.h"
 #include "trainer/boosting/examples.h"
 #include "trainer/cost.h"
 #include "trainer/minimise.h"
@@ -71,12 +71,13 @@ std::shared_ptr<const model::Scorer> FitLogistic(const Dataset& data, std::span<
     KeepInfluential(inputs, plan.max_stumps, examples, weights);
     weights = LogisticWeights(examples, inputs, plan);
   }
-  std::vector<model::Stump> stumps;
-  stumps.reserve(inputs.size());
+  std::vector<tokenizer::Feature> features;
+  std::vector<float> kept;
   for (const Input input : inputs) {
-    stumps.push_back({vocabulary.features[input], static_cast<float>(weights[input])});
+    features.push_back(vocabulary.features[input]);
+    kept.push_back(static_cast<float>(weights[input]));
   }
-  return std::make_shared<const model::StumpTable>(std::move(stumps), weights.back());
+  return std::make_shared<const model::Cascade>(features, std::move(kept), weights.back());
 }
 
 }  // namespace hamsafe::trainer::boosting
