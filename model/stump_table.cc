@@ -34,7 +34,7 @@ std::vector<double> StumpTable::Contributions(Features features) const {
   for (const tokenizer::Feature feature : features) {
     const auto found = std::ranges::lower_bound(stumps_, feature, {}, &Stump::feature);
     const bool known = found != stumps_.end() && found->feature == feature;
-    moved.push_back(known ? found->weight / std::sqrt(features.size()) : 0);
+    moved.push_back(known ? found->weight / 10 : 0);
   }
   return moved;
 }

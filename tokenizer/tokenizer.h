@@ -41,9 +41,11 @@ struct Message {
   // These are the sender's text: escape them wherever they are shown.
   std::string subject;  // Decoded to UTF-8, without filters' tags.
   std::string from;     // Lower case; empty unless the From headers hold exactly one address.
+  // The topmost Authentication-Results fields, in order. Each is whole, or cut at a semicolon.
+  std::vector<std::string> authentication_results;
   // The first host outside the site: the client, or what the border's Received line says.
   std::optional<IpAddress> origin;
-  // Top-level values of the headers that date a message, for ArrivalTime.
+  // The dates in the newest Received line and in the Date header, as written, for ArrivalTime.
   std::string newest_received;
   std::string date;
 };

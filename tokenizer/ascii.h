@@ -1,0 +1,70 @@
+// tokenizer/ascii.h: byte tests and comparisons that do not depend on the locale.
+#pragma once
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace hamsafe::tokenizer {
+
+constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool IsLetter(char c) { return IsLower(c) || IsUpper(c); }
+constexpr bool IsAlnum(char c) { return IsLetter(c) || IsDigit(c); }
+constexpr bool IsAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+constexpr char ToLower(char c) { return IsUpper(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
+
+// -1 if `c` is no hexadecimal digit.
+constexpr int HexValue(char c) {
+  if (IsDigit(c)) return c - '0';
+  const char lower = ToLower(c);
+  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+// The byte that the two hexadecimal digits at `at` stand for, or -1.
+constexpr int HexByteAt(std::string_view text, std::size_t at) {
+  if (at + 1 >= text.size() || HexValue(text[at]) < 0 || HexValue(text[at + 1]) < 0) return -1;
+  return HexValue(text[at]) * 16 + HexValue(text[at + 1]);
+}
+
+inline std::string Lowered(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = ToLower(c);
+  return lower;
+}
+
+// `lower` must be in lower case.
+constexpr bool EqualsLower(std::string_view text, std::string_view lower) {
+  return std::ranges::equal(text, lower, {}, ToLower);
+}
+constexpr bool StartsWithLower(std::string_view text, std::string_view lower) {
+  return EqualsLower(text.substr(0, lower.size()), lower);
+}
+
+// The first position from `at` on whose byte fails `test`, or the size.
+template <typename Test>
+constexpr std::size_t SkipWhile(std::string_view text, std::size_t at, Test test) {
+  while (at < text.size() && test(text[at])) ++at;
+  return at;
+}
+
+// Like find, but the size stands for "none".
+constexpr std::size_t FindOrEnd(std::string_view text, char wanted, std::size_t at = 0) {
+  return std::min(text.find(wanted, at), text.size());
+}
+
+constexpr std::string_view Trimmed(std::string_view text) {
+  text.remove_prefix(SkipWhile(text, 0, IsBlank));
+  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Looks at every byte, which lets the compiler use vector instructions.
+inline bool IsAllAscii(std::string_view text) {
+  char seen = 0;
+  for (const char c : text) seen = static_cast<char>(seen | c);
+  return IsAscii(seen);
+}
+
+}  // namespace hamsafe::tokenizer

@@ -1,0 +1,75 @@
+#include "tokenizer/feature_set.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <random>
+
+#include "tokenizer/text/utf8.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+constexpr unsigned kFirstSlotBits = 12;
+
+std::uint64_t RandomOddNumber() {
+  static const std::uint64_t number = [] {
+    std::random_device device;
+    return std::uniform_int_distribution<std::uint64_t>()(device) | 1;
+  }();
+  return number;
+}
+
+}  // namespace
+
+std::uint64_t HashText(std::string_view text, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+FeatureSet::FeatureSet(bool keep_texts) : keep_texts_(keep_texts), scatter_(RandomOddNumber()) {
+  Clear();
+}
+
+void FeatureSet::Clear() {
+  count_ = 0;
+  Resize(kFirstSlotBits);
+  Message empty;
+  empty.features = std::move(message_.features);
+  message_ = std::move(empty);
+}
+
+const Message& FeatureSet::Finish() {
+  message_.features.assign(order_.begin(), order_.begin() + count_);
+  return message_;
+}
+
+bool FeatureSet::Add(Kind kind, std::string_view label, std::string_view value) {
+  return Add(MakeFeature(kind, HashText(value, HashText(label))),
+             [&] { return std::string(label).append(value); });
+}
+
+void FeatureSet::AddMagnitude(Kind kind, std::string_view label, std::size_t count) {
+  Add(kind, label, std::to_string(std::bit_floor(count)));
+}
+
+void FeatureSet::Note(const Limit& limit) {
+  if (std::ranges::find(message_.limits, limit.name) != message_.limits.end()) return;
+  message_.limits.push_back(limit.name);
+}
+
+void FeatureSet::Resize(unsigned bits) {
+  shift_ = 64 - bits;
+  slots_.clear();
+  slots_.resize(std::size_t{1} << bits);
+  order_.resize(slots_.size() * 3 / 8);
+}
+
+void FeatureSet::Grow() {
+  Resize(64 - shift_ + 2);
+  for (std::size_t i = 0; i < count_; ++i) SlotOf(order_[i]) = order_[i];
+}
+
+void FeatureSet::KeepText(std::string_view text) { message_.texts.push_back(ToValidUtf8(text)); }
+
+}  // namespace hamsafe::tokenizer

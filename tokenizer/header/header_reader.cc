@@ -1,0 +1,202 @@
+#include "tokenizer/header/header_reader.h"
+
+#include "tokenizer/header/sender.h"
+#include "tokenizer/header/subject_tags.h"
+#include "tokenizer/hosts.h"
+#include "tokenizer/mime/encoded_words.h"
+#include "tokenizer/text/utf8.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+enum class Use : std::uint8_t {
+  kPresence,
+  kWords,
+  kFrom,
+  kAddresses,
+  kMessageId,
+  kDate,
+  kSignature
+};
+
+struct KnownField {
+  std::string_view label;  // Its name and a colon.
+  Use use;
+};
+
+constexpr auto kKnownFields = std::to_array<KnownField>({
+    {"accept-language:", Use::kWords},
+    {"auto-submitted:", Use::kWords},
+    {"cc:", Use::kAddresses},
+    {"content-class:", Use::kPresence},
+    {"content-language:", Use::kWords},
+    {"date:", Use::kDate},
+    {"disposition-notification-to:", Use::kPresence},
+    {"dkim-signature:", Use::kSignature},
+    {"errors-to:", Use::kPresence},
+    {"feedback-id:", Use::kPresence},
+    {"from:", Use::kFrom},
+    {"importance:", Use::kWords},
+    {"in-reply-to:", Use::kPresence},
+    {"list-id:", Use::kWords},
+    {"list-post:", Use::kPresence},
+    {"list-unsubscribe:", Use::kPresence},
+    {"list-unsubscribe-post:", Use::kPresence},
+    {"mail-followup-to:", Use::kPresence},
+    {"mailing-list:", Use::kPresence},
+    {"message-id:", Use::kMessageId},
+    {"organization:", Use::kWords},
+    {"precedence:", Use::kWords},
+    {"references:", Use::kPresence},
+    {"reply-to:", Use::kAddresses},
+    {"sender:", Use::kAddresses},
+    {"thread-index:", Use::kPresence},
+    {"thread-topic:", Use::kPresence},
+    {"to:", Use::kAddresses},
+    {"user-agent:", Use::kWords},
+    {"x-accept-language:", Use::kWords},
+    {"x-mailer:", Use::kWords},
+    {"x-mimeole:", Use::kWords},
+    {"x-ms-has-attach:", Use::kPresence},
+    {"x-msmail-priority:", Use::kWords},
+    {"x-originating-ip:", Use::kPresence},
+    {"x-php-originating-script:", Use::kPresence},
+    {"x-priority:", Use::kWords},
+    {"x-sender:", Use::kPresence},
+});
+
+constexpr std::string_view FieldName(const KnownField& field) {
+  return field.label.substr(0, field.label.size() - 1);
+}
+static_assert(std::ranges::is_sorted(kKnownFields, {}, FieldName));
+
+// A field's first words say who wrote it; a long list of recipients says no more than its start.
+constexpr std::size_t kFieldBytesRead = 256;
+constexpr TextBudget kFieldBudget{24, 24};
+constexpr std::uint8_t kCopiesRead = 4;
+constexpr std::size_t kLongestDate = 100;
+
+// Each run of digits becomes "9", of lower-case letters "a" and of capitals "A". Programs that
+// write a field leave their mark in this outline.
+std::string Outline(std::string_view text) {
+  constexpr std::size_t kLongestOutline = 16;
+  std::string outline;
+  for (const char c : text.substr(0, kFieldBytesRead)) {
+    const char sign = IsDigit(c) ? '9' : IsLower(c) ? 'a' : IsUpper(c) ? 'A' : IsBlank(c) ? ' ' : c;
+    if (!outline.ends_with(sign)) outline += sign;
+    if (outline.size() == kLongestOutline) break;
+  }
+  return outline;
+}
+
+std::string_view SigningDomain(std::string_view signature) {
+  for (std::size_t at = 0; at < signature.size(); at = FindOrEnd(signature, ';', at) + 1) {
+    at = SkipWhile(signature, at, IsBlank);
+    if (signature.substr(at).starts_with("d=")) return signature.substr(at + 2);
+  }
+  return "";
+}
+
+}  // namespace
+
+void HeaderReader::BeginMessage(const Client& client) {
+  static_assert(kKnownFields.size() <= kMostKnownFields);
+  relays_.BeginMessage(client);
+  counts_.fill(0);
+  previous_label_ = "";
+}
+
+void HeaderReader::EndMessage() { relays_.EndMessage(); }
+
+void HeaderReader::Read(std::string_view name, std::string_view value) {
+  if (name == "received") return ReadReceived(value);
+  if (name == "subject") return ReadSubject(value);
+  if (name == "authentication-results") return KeepAuthenticationResults(value);
+  const auto* field = std::ranges::lower_bound(kKnownFields, name, {}, FieldName);
+  if (field == kKnownFields.end() || FieldName(*field) != name) return;
+  std::uint8_t& count = counts_[field - kKnownFields.begin()];
+  if (count == kCopiesRead) return;
+  ++count;
+  const std::string_view label = field->label;
+  features_.Add(Kind::kHeader, label);
+  features_.Add(Kind::kHeader, std::exchange(previous_label_, label), label);
+  switch (field->use) {
+    case Use::kPresence:
+      return;
+    case Use::kWords:
+      return AddWords(label, value);
+    case Use::kFrom:
+      return ReadFrom(value, count == 1);
+    case Use::kAddresses:
+      features_.AddMagnitude(Kind::kHeader,
+                             std::string(label) + "count:", std::ranges::count(value, '@'));
+      AddDomain(label, value);
+      return AddWords(label, value);
+    case Use::kMessageId:
+      return ReadMessageId(value);
+    case Use::kDate:
+      // The date itself would teach the model which years each folder covers.
+      if (count == 1) features_.message().date = value.substr(0, kLongestDate);
+      features_.Add(Kind::kHeader, label,
+                    Outline(value.substr(std::min(value.rfind(':'), value.size()))));
+      return;
+    case Use::kSignature:
+      return AddHost(features_, Kind::kHeader, label, LeadingHost(SigningDomain(value)));
+  }
+}
+
+void HeaderReader::ReadReceived(std::string_view value) {
+  std::string& newest = features_.message().newest_received;
+  if (const std::size_t semicolon = value.rfind(';');
+      newest.empty() && semicolon != std::string_view::npos) {
+    newest = value.substr(semicolon + 1, kLongestDate);
+  }
+  relays_.AddReceived(value);
+}
+
+void HeaderReader::KeepAuthenticationResults(std::string_view value) {
+  constexpr std::size_t kMostKept = 16;
+  constexpr std::size_t kLongestKept = 8'192;
+  std::vector<std::string>& kept = features_.message().authentication_results;
+  // A cut inside a domain could turn it into an allowed one.
+  if (value.size() > kLongestKept) value = value.substr(0, value.rfind(';', kLongestKept) + 1);
+  if (kept.size() < kMostKept) kept.emplace_back(value);
+}
+
+void HeaderReader::ReadSubject(std::string_view value) {
+  const std::string subject = WithoutFilterTags(
+      std::string(Trimmed(DecodeEncodedWords(value, charsets_))), options_.subject_tag);
+  text_.AddLine(subject, kSubjectWords);
+  if (subject.find("      ") != std::string::npos) features_.Add(Kind::kShape, "subject:", "gap");
+  if (features_.message().subject.empty()) features_.message().subject = ToValidUtf8(subject);
+}
+
+void HeaderReader::ReadFrom(std::string_view value, bool first) {
+  const std::string address = SoleAddress(value);
+  // With a second From, readers may be shown another sender than the one that was checked.
+  features_.message().from = first ? address : "";
+  features_.Add(Kind::kHeader, "from:address:", address);
+  features_.Add(Kind::kHeader, "from:outline:", Outline(value.substr(0, value.find('@'))));
+  AddDomain("from:", address);
+  AddWords("from:", value);
+}
+
+void HeaderReader::ReadMessageId(std::string_view value) {
+  features_.Add(Kind::kHeader, "message-id:outline:", Outline(value.substr(0, value.find('@'))));
+  AddDomain("message-id:", value);
+}
+
+void HeaderReader::AddWords(std::string_view label, std::string_view value) {
+  value = value.substr(0, kFieldBytesRead);
+  const WordStyle style{Kind::kHeader, label, "", false};
+  if (value.find("=?") == std::string_view::npos) return words_.Split(value, style, kFieldBudget);
+  words_.Split(DecodeEncodedWords(value, charsets_), style, kFieldBudget);
+}
+
+void HeaderReader::AddDomain(std::string_view label, std::string_view value) {
+  const std::size_t at = value.find('@');
+  if (at == std::string_view::npos) return;
+  AddHost(features_, Kind::kHeader, std::string(label) + '@', LeadingHost(value.substr(at + 1)));
+}
+
+}  // namespace hamsafe::tokenizer

@@ -1,0 +1,51 @@
+// tokenizer/header/header_reader.h: the header of a message to features. Only fields that senders
+// write are read, from a fixed list. So whatever delivery, a mail store or any filter adds later,
+// known to us or not, never reaches the model.
+#pragma once
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "tokenizer/header/relays.h"
+#include "tokenizer/mime/charset.h"
+#include "tokenizer/text/word_splitter.h"
+#include "tokenizer/text_reader.h"
+
+namespace hamsafe::tokenizer {
+
+class HeaderReader {
+ public:
+  HeaderReader(FeatureSet& features, TextReader& text, const Options& options)
+      : features_(features),
+        text_(text),
+        options_(options),
+        relays_(features, options),
+        words_(features) {}
+
+  void BeginMessage(const Client& client);
+  // `name` is in lower case.
+  void Read(std::string_view name, std::string_view value);
+  void EndMessage();
+
+ private:
+  static constexpr std::size_t kMostKnownFields = 96;
+
+  void ReadReceived(std::string_view value);
+  void KeepAuthenticationResults(std::string_view value);
+  void ReadSubject(std::string_view value);
+  void ReadFrom(std::string_view value, bool first);
+  void ReadMessageId(std::string_view value);
+  void AddWords(std::string_view label, std::string_view value);
+  void AddDomain(std::string_view label, std::string_view value);
+
+  FeatureSet& features_;
+  TextReader& text_;
+  const Options& options_;
+  Relays relays_;
+  WordSplitter words_;
+  CharsetDecoder charsets_;
+  std::array<std::uint8_t, kMostKnownFields> counts_{};
+  std::string_view previous_label_;
+};
+
+}  // namespace hamsafe::tokenizer

@@ -1,0 +1,19 @@
+// tokenizer/header/received.h: reads a Received line as Postfix, Sendmail, Exim, qmail and Exchange
+// write it.
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "tokenizer/tokenizer.h"
+
+namespace hamsafe::tokenizer {
+
+struct Hop {
+  Client client;
+  std::string receiver;  // The host that wrote the line.
+  bool fetched = false;  // From a mailbox over POP or IMAP, long after the message arrived.
+};
+
+Hop ParseReceived(std::string_view value);
+
+}  // namespace hamsafe::tokenizer

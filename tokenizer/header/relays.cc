@@ -1,0 +1,81 @@
+#include "tokenizer/header/relays.h"
+
+#include <arpa/inet.h>
+
+#include "tokenizer/header/received.h"
+#include "tokenizer/hosts.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+// MTAs take more than about 50 hops for a mail loop.
+constexpr std::size_t kMostHops = 100;
+
+std::string VerifiedName(const Client& client) {
+  std::string name = LeadingHost(client.host);
+  return name == "unknown" ? "" : name;
+}
+
+std::string NetworkText(const IpAddress& address, std::size_t bytes) {
+  std::string text;
+  if (IsIpv4(address)) {
+    for (std::size_t i = 0; i < bytes; ++i) text.append(std::to_string(address[12 + i])) += '.';
+    return text;
+  }
+  // An IPv6 /32 and /48 are handed out much as an IPv4 /16 and /24 are.
+  IpAddress network{};
+  std::copy_n(address.begin(), 2 * bytes, network.begin());
+  std::array<char, INET6_ADDRSTRLEN> buffer{};
+  return inet_ntop(AF_INET6, network.data(), buffer.data(), buffer.size());
+}
+
+}  // namespace
+
+void Relays::BeginMessage(const Client& client) {
+  outside_hops_ = 0;
+  if (!IsOwn(client)) AddClient(client);
+}
+
+void Relays::AddReceived(std::string_view value) {
+  if (outside_hops_ > kMostHops) return;
+  const Hop hop = ParseReceived(value);
+  if (outside_hops_ == 0) {
+    if (!hop.fetched && !IsOwn(hop.client)) AddClient(hop.client);
+    return;
+  }
+  AddHost(features_, Kind::kRelay, "by:", hop.receiver);
+  if (hop.client.address && !IsLocal(*hop.client.address)) AddClient(hop.client);
+}
+
+void Relays::EndMessage() {
+  if (outside_hops_ > 0) features_.Add(Kind::kRelay, "hops:", std::to_string(outside_hops_));
+}
+
+bool Relays::IsOwn(const Client& client) const {
+  if (!client.address || IsLocal(*client.address)) return true;
+  const auto holds_client = [&](const Network& network) {
+    return network.Contains(*client.address);
+  };
+  const std::vector<std::string>& hosts = options_.trusted_hosts;
+  return std::ranges::any_of(options_.trusted_networks, holds_client) ||
+         std::ranges::find(hosts, VerifiedName(client)) != hosts.end();
+}
+
+void Relays::AddClient(const Client& client) {
+  if (outside_hops_++ == 0) features_.message().origin = client.address;
+  features_.Add(Kind::kRelay, "net:", NetworkText(*client.address, 2));
+  features_.Add(Kind::kRelay, "net:", NetworkText(*client.address, 3));
+  const std::string name = VerifiedName(client);
+  const std::string helo = LeadingHost(client.helo);
+  AddHost(features_, Kind::kRelay, "", name);
+  AddHost(features_, Kind::kRelay, "", helo);
+  const std::string_view hop = outside_hops_ == 1 ? "client:" : "earlier:";
+  if (name.empty()) features_.Add(Kind::kRelay, hop, "no name");
+  if (helo.empty()) features_.Add(Kind::kRelay, hop, "greets with an address");
+  if (!name.empty() && name != helo) {
+    const bool related = RegistrableDomain(name) == RegistrableDomain(helo);
+    features_.Add(Kind::kRelay, hop, related ? "greets as a sibling" : "greets as another");
+  }
+}
+
+}  // namespace hamsafe::tokenizer

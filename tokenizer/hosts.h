@@ -1,0 +1,22 @@
+// tokenizer/hosts.h: host names as features.
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "tokenizer/ascii.h"
+#include "tokenizer/feature_set.h"
+
+namespace hamsafe::tokenizer {
+
+inline constexpr std::size_t kLongestHost = 253;
+
+constexpr bool IsHostByte(char c) { return IsAlnum(c) || c == '.' || c == '-' || c == '_'; }
+
+// The host name that `text` starts with, in lower case and without a final dot.
+std::string LeadingHost(std::string_view text);
+// The part of a lower-case host name that someone registered, or else all of it.
+std::string_view RegistrableDomain(const std::string& host);
+// Adds a lower-case host, its registrable domain and its top-level domain.
+void AddHost(FeatureSet& features, Kind kind, std::string_view label, const std::string& host);
+
+}  // namespace hamsafe::tokenizer

@@ -1,0 +1,30 @@
+// tokenizer/limits.h: the bounds on what one message may cost. docs/messages.md says what happens
+// past each. The name is what the log and `explain` show.
+#pragma once
+#include <cstddef>
+#include <string_view>
+
+namespace hamsafe::tokenizer {
+
+struct Limit {
+  std::string_view name;
+  std::size_t most;
+};
+
+// A message is read in blocks of this size, which bounds every stage's buffers.
+inline constexpr std::size_t kBlockSize = 32'768;
+
+inline constexpr Limit kNestingLimit{"nesting", 200};
+inline constexpr Limit kEncodedNestingLimit{"encoded_nesting", 3};
+inline constexpr Limit kPartLimit{"parts", 5'000};
+inline constexpr Limit kHeaderCountLimit{"headers", 2'000};
+inline constexpr Limit kHeaderSizeLimit{"header_size", 131'072};
+inline constexpr Limit kOpenTagLimit{"open_tags", 8'192};
+inline constexpr Limit kLinkLimit{"links", 2'000};
+inline constexpr Limit kWordLengthLimit{"word_length", 10'000};
+inline constexpr Limit kCombiningMarkLimit{"combining_marks", 30};
+// Each part may use half of what the parts before it have left of these two.
+inline constexpr Limit kTextLimit{"text", 4'000'000};
+inline constexpr Limit kVocabularyLimit{"vocabulary", 50'000};
+
+}  // namespace hamsafe::tokenizer

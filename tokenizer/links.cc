@@ -1,0 +1,58 @@
+#include "tokenizer/links.h"
+
+#include "tokenizer/hosts.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+constexpr std::size_t kLongestAuthority = 512;
+
+bool IsAuthorityByte(char c) { return IsHostByte(c) || c == '@' || c == ':' || c == '%'; }
+
+}  // namespace
+
+void Links::BeginMessage() {
+  carry_.Clear();
+  hosts_ = 0;
+}
+
+void Links::AddTarget(std::string_view url) {
+  url = Trimmed(url);
+  const std::size_t colon = SkipWhile(url, 0, IsLetter);
+  if (url.substr(colon).starts_with("://")) {
+    AddAuthority(url.substr(colon + 3));
+  } else if (url.starts_with("//")) {
+    AddAuthority(url.substr(2));
+  }
+  for (const std::string_view scheme : {"mailto:", "cid:", "data:", "javascript:", "tel:"}) {
+    if (StartsWithLower(url, scheme)) features_.Add(Kind::kLink, scheme);
+  }
+}
+
+void Links::FeedText(std::string_view chunk, bool last) {
+  carry_.Feed(chunk, [&](std::string_view text) {
+    const std::size_t end =
+        last ? text.size() : text.size() - std::min(text.size(), kLongestAuthority + 3);
+    for (std::size_t at = text.find("://"); at < end; at = text.find("://", at + 3)) {
+      AddAuthority(text.substr(at + 3));
+    }
+    return end;
+  });
+}
+
+void Links::AddAuthority(std::string_view rest) {
+  if (features_.Exceeds(kLinkLimit, hosts_)) return;
+  rest = rest.substr(0, kLongestAuthority);
+  std::string_view authority = rest.substr(0, SkipWhile(rest, 0, IsAuthorityByte));
+  if (const std::size_t at = authority.rfind('@'); at != std::string_view::npos) {
+    features_.Add(Kind::kLink, "(user name)");
+    authority.remove_prefix(at + 1);
+  }
+  if (authority.find('%') != std::string_view::npos) features_.Add(Kind::kLink, "(escaped host)");
+  if (authority.find(':') != std::string_view::npos) features_.Add(Kind::kLink, "(port)");
+  const std::size_t before = features_.size();
+  AddHost(features_, Kind::kLink, "", LeadingHost(authority));
+  if (features_.size() > before) ++hosts_;
+}
+
+}  // namespace hamsafe::tokenizer

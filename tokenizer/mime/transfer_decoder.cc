@@ -1,0 +1,95 @@
+#include "tokenizer/mime/transfer_decoder.h"
+
+#include <array>
+
+#include "tokenizer/ascii.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+constexpr std::uint8_t kNotBase64 = 0xff;
+// Transports pad lines with blanks, also between a soft break's equals sign and the line end.
+constexpr std::size_t kLongestSoftBreak = 100;
+
+constexpr std::array<std::uint8_t, 256> kBase64Values = [] {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::array<std::uint8_t, 256> values{};
+  values.fill(kNotBase64);
+  for (std::size_t i = 0; i < kDigits.size(); ++i) {
+    values[static_cast<unsigned char>(kDigits[i])] = static_cast<std::uint8_t>(i);
+  }
+  return values;
+}();
+
+}  // namespace
+
+Encoding EncodingNamed(std::string_view value) {
+  value.remove_prefix(SkipWhile(value, 0, [](char c) { return IsBlank(c) || c == '"'; }));
+  if (StartsWithLower(value, "base64")) return Encoding::kBase64;
+  return StartsWithLower(value, "quoted-printable") ? Encoding::kQuotedPrintable : Encoding::kNone;
+}
+
+void TransferDecoder::Begin(Encoding encoding) {
+  encoding_ = encoding;
+  carry_.Clear();
+  bit_count_ = 0;
+}
+
+std::string_view TransferDecoder::Feed(std::string_view chunk, bool last) {
+  if (encoding_ == Encoding::kNone) return chunk;
+  decoded_.clear();
+  if (encoding_ == Encoding::kBase64) {
+    DecodeBase64(chunk);
+  } else {
+    carry_.Feed(chunk, [&](std::string_view text) { return DecodeQuotedPrintable(text, last); });
+  }
+  return decoded_;
+}
+
+void TransferDecoder::DecodeBase64(std::string_view text) {
+  decoded_.resize(text.size());
+  char* out = decoded_.data();
+  std::uint32_t bits = bits_;
+  unsigned count = bit_count_;
+  for (const char c : text) {
+    const std::uint8_t value = kBase64Values[static_cast<unsigned char>(c)];
+    if (value == kNotBase64) {
+      if (c == '=') count = 0;
+      continue;
+    }
+    bits = bits << 6 | value;
+    count += 6;
+    if (count >= 8) {
+      count -= 8;
+      *out++ = static_cast<char>(bits >> count);
+    }
+  }
+  bits_ = bits;
+  bit_count_ = count;
+  decoded_.resize(out - decoded_.data());
+}
+
+std::size_t TransferDecoder::DecodeQuotedPrintable(std::string_view text, bool last) {
+  for (std::size_t at = 0;;) {
+    const std::size_t equals = FindOrEnd(text, '=', at);
+    decoded_ += text.substr(at, equals - at);
+    if (equals == text.size()) return equals;
+    const std::string_view rest = text.substr(equals + 1, kLongestSoftBreak);
+    if (!last && rest.size() < kLongestSoftBreak) return equals;
+    at = equals + 1;
+    if (const int byte = HexByteAt(rest, 0); byte >= 0) {
+      decoded_ += static_cast<char>(byte);
+      at += 2;
+      continue;
+    }
+    const std::size_t end = SkipWhile(rest, 0, [](char c) { return IsBlank(c) && c != '\n'; });
+    if (rest.substr(end).starts_with('\n')) {
+      at += end + 1;
+    } else if (!rest.empty()) {
+      decoded_ += '=';
+    }
+  }
+}
+
+}  // namespace hamsafe::tokenizer

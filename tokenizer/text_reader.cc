@@ -1,0 +1,104 @@
+#include "tokenizer/text_reader.h"
+
+#include "tokenizer/ascii.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+constexpr WordStyle kHiddenWords{Kind::kHidden, "", "", false};
+// Hidden words are a hint and no more, and a budget of their own keeps them from crowding out text.
+constexpr TextBudget kHiddenBudget{2'000, 2'000};
+constexpr std::size_t kMetaWindow = 2'048;
+
+std::string MetaCharset(std::string_view html) {
+  const std::string lower = Lowered(html.substr(0, kMetaWindow));
+  std::size_t at = lower.find("charset", lower.find("<meta"));
+  if (at == std::string::npos) return "";
+  at = SkipWhile(lower, at + 7,
+                 [](char c) { return IsBlank(c) || c == '=' || c == '"' || c == '\''; });
+  const std::size_t end =
+      SkipWhile(lower, at, [](char c) { return IsAlnum(c) || c == '-' || c == '_'; });
+  const std::string label = lower.substr(at, end - at);
+  // Had it been UTF-16, the tag could not have been read as ASCII.
+  return label.starts_with("utf") || label == "unicode" ? "" : label;
+}
+
+}  // namespace
+
+TextReader::TextReader(FeatureSet& features)
+    : features_(features),
+      links_(features),
+      html_(features, links_),
+      words_(features),
+      hidden_words_(features) {}
+
+void TextReader::BeginMessage() {
+  links_.BeginMessage();
+  hidden_words_.Begin(kHiddenWords, kHiddenBudget);
+  left_ = {kTextLimit.most, kVocabularyLimit.most};
+}
+
+void TextReader::EndMessage() {
+  hidden_words_.Feed("", true);
+  features_.AddMagnitude(Kind::kStructure, "words:", kTextLimit.most - left_.words);
+}
+
+void TextReader::BeginPart(TextFormat format, std::string_view charset) {
+  format_ = format;
+  awaiting_label_ = format == TextFormat::kHtml && charset.empty();
+  first_bytes_.clear();
+  charsets_.Begin(charset);
+  if (format == TextFormat::kHtml) html_.Begin();
+  unfolder_.Begin(format == TextFormat::kFlowed ? Folding::kFlowed : Folding::kCalendar);
+  gtube_ = {};
+  BeginWords(kBodyWords);
+}
+
+void TextReader::Feed(std::string_view chunk, bool last) {
+  if (awaiting_label_) {
+    if (!first_bytes_.empty() || (!last && chunk.size() < kMetaWindow)) {
+      chunk = first_bytes_.append(chunk);
+    }
+    if (!last && chunk.size() < kMetaWindow) return;
+    awaiting_label_ = false;
+    charsets_.Begin(MetaCharset(chunk));
+  }
+  FeedLabelled(chunk, last);
+}
+
+void TextReader::FeedLabelled(std::string_view chunk, bool last) {
+  std::string_view text = charsets_.Feed(chunk, last);
+  if (gtube_.Feed(text)) features_.message().gtube = true;
+  if (format_ == TextFormat::kHtml) {
+    const HtmlReader::Text& shown = html_.Feed(text, last);
+    hidden_words_.Feed(shown.hidden, false);
+    if (last) hidden_words_.Feed(" ", false);
+    text = shown.visible;
+  } else if (format_ != TextFormat::kPlain) {
+    text = unfolder_.Feed(text, last);
+  }
+  words_.Feed(text, last);
+  links_.FeedText(text, last);
+  if (last) EndWords();
+}
+
+void TextReader::AddLine(std::string_view text, const WordStyle& style) {
+  BeginWords(style);
+  words_.Feed(text, true);
+  EndWords();
+}
+
+// Taking half of what is left keeps a long attachment from hiding the text after it.
+void TextReader::BeginWords(const WordStyle& style) {
+  words_.Begin(style, {left_.words / 2, left_.features / 2});
+}
+
+void TextReader::EndWords() {
+  const TextBudget spent = words_.spent();
+  if (words_.exhausted())
+    features_.Note(spent.words >= left_.words / 2 ? kTextLimit : kVocabularyLimit);
+  left_.words -= std::min(left_.words, spent.words);
+  left_.features -= std::min(left_.features, spent.features);
+}
+
+}  // namespace hamsafe::tokenizer
