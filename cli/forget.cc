@@ -1,0 +1,63 @@
+// hamsafe forget PATH...: withdraws feedback.
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/output.h"
+#include "cli/reporting.h"
+#include "cli/setup.h"
+#include "milter/options.h"
+#include "model/error.h"
+
+namespace hamsafe::cli {
+namespace {
+
+constexpr Flag kDaysFlag = {
+    "--last-days", Takes::kCount, "N",
+    "In place of PATH: all that you, or the account, reported in the last N days"};
+constexpr std::size_t kMostDays = 1'000'000;
+
+std::string Withdrawn(std::size_t reports) {
+  if (reports == 0) return "nothing to forget";
+  return fmt::format("forgot {} report{}", reports, reports == 1 ? "" : "s");
+}
+
+int ForgetLastDays(const feedback::Options& options, std::size_t days, const std::string& account) {
+  feedback::Editor editor(options);
+  const std::size_t count =
+      editor.ForgetSince(feedback::DaysAgo(static_cast<int>(std::min(days, kMostDays))), account);
+  editor.Commit();
+  PrintLine("{}", Withdrawn(count));
+  return EX_OK;
+}
+
+int RunForget(const Arguments& arguments) {
+  const std::string account = AccountOf(arguments);
+  const feedback::Options options = milter::FeedbackOptions(SettingsFor(arguments));
+  if (const std::optional<std::size_t> days = arguments.Count(kDaysFlag.name)) {
+    if (arguments.Has(kPathsFlag.name)) throw Error(EX_USAGE, "give PATH or --last-days, not both");
+    return ForgetLastDays(options, *days, account);
+  }
+  return ForEachBatch(arguments, [&](const std::vector<NamedMessage>& batch) {
+    std::string lines;
+    {
+      feedback::Editor editor(options);
+      for (const NamedMessage& message : batch) {
+        lines +=
+            fmt::format("{}\t{}\n", message.name, Withdrawn(editor.Forget(message.bytes, account)));
+      }
+      editor.Commit();
+    }
+    WriteOutput(lines);
+  });
+}
+
+}  // namespace
+
+Verb ForgetVerb() {
+  return {"forget",
+          "Withdraw what was learned about messages",
+          {kPathsFlag, kAccountFlag, kUnwrapFlag, kDaysFlag},
+          RunForget};
+}
+
+}  // namespace hamsafe::cli

@@ -1,0 +1,23 @@
+#include "feedback/summary.h"
+
+#include <set>
+#include <string_view>
+
+namespace hamsafe::feedback {
+
+Counts CountSince(const std::vector<Report>& reports, std::int64_t time) {
+  Counts counts;
+  std::set<std::string_view> accounts;
+  std::set<std::uint64_t> rescued;
+  for (const Report& report : reports) {
+    if (report.time < time) continue;
+    ++(report.label == Label::kSpam ? counts.spam : counts.ham);
+    if (!report.account.empty()) accounts.insert(report.account);
+    if (report.label == Label::kHam && report.was_tagged) rescued.insert(report.identity);
+  }
+  counts.accounts = accounts.size();
+  counts.rescued = rescued.size();
+  return counts;
+}
+
+}  // namespace hamsafe::feedback

@@ -1,0 +1,21 @@
+// feedback/summary.h: the store in a few numbers. Pure functions.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "feedback/report.h"
+
+namespace hamsafe::feedback {
+
+struct Counts {
+  std::size_t spam = 0;
+  std::size_t ham = 0;
+  std::size_t accounts = 0;  // Distinct ones, without the administrator.
+  std::size_t rescued = 0;   // Distinct messages that were tagged, and then reported as ham.
+};
+
+// Of the reports made at or after a Unix time.
+Counts CountSince(const std::vector<Report>& reports, std::int64_t time = 0);
+
+}  // namespace hamsafe::feedback
