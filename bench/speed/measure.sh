@@ -1,0 +1,90 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # It shares its variables with bench/speed/run.
+# Ways to measure, for the parts of bench/speed/run.
+
+calculate() { awk "BEGIN { print $* }"; }
+rounded() { awk -v x="$1" 'BEGIN { printf (x >= 100 ? "%.0f" : "%#.3g"), x }'; }
+least() { printf '%s\n' "$@" | sort -g | sed -n 1p; }
+
+# median_message CORPUS: the test message of median size.
+median_message() {
+  find -L "$1"/test/{ham,spam}/cur -type f -printf '%s\t%p\n' | sort -n |
+    awk -F '\t' '{ files[NR] = $2 } END { print files[int((NR + 1) / 2)] }'
+}
+
+# row WHAT VALUE UNIT [PEER PEER_VALUE [TARGET]]; with an empty PEER, only the target follows.
+row() {
+  local peer='' ratio=''
+  [[ ! ${4:-} ]] || peer="$4: $(rounded "$5") $3" ratio=$(rounded "$(calculate "$2 / $5")")
+  echo "| $1 | $(rounded "$2") $3 | $peer | $ratio | ${6:-} |"
+}
+
+# repeat RUNS COMMAND...: sets cpu_ms to the mean and wall_ms to the median, after a warm-up.
+repeat() {
+  local runs=$((($1 + shrink - 1) / shrink + 1)) lenient=()
+  shift
+  [[ $1 != bogofilter ]] || lenient=(--ignore-failure) # Its exit code is its verdict.
+  hyperfine --shell=none --style none --warmup 1 --runs "$runs" "${lenient[@]}" \
+    --export-csv "$work/times" -n command "${*@Q}" 2>"$work/errors" ||
+    { cat "$work/errors" >&2; return 1; }
+  read -r cpu_ms wall_ms < <(awk -F , 'NR == 2 { print 1e3 * ($5 + $6), 1e3 * $4 }' "$work/times")
+}
+
+# once COMMAND...: sets cpu_s, wall_s and peak_mb.
+once() {
+  command time -o "$work/times" -f '%U %S %e %M' "$@" &>"$work/errors" ||
+    { cat "$work/errors" >&2; return 1; }
+  read -r cpu_s wall_s peak_mb < <(awk '{ print $1 + $2, $3, $4 * 1024 / 1e6 }' "$work/times")
+}
+
+# train_both FOLDER NAME: trains hamsafe ($work/NAME/hamsafe.yaml) and bogofilter (the command in
+# the array `bogofilter`) on FOLDER/{ham,spam}. Sets bogofilter_s and what `once` sets for hamsafe.
+train_both() {
+  local home=$work/$2
+  rm -rf "$home"
+  mkdir -p "$home/words"
+  printf 'user: root\nsocket_group: daemon\nmodel: model\nfeedback: feedback\n' >"$home/hamsafe.yaml"
+  bogofilter=(bogofilter -C -d "$home/words" -k 64 --db-transaction=no)
+  once "${bogofilter[@]}" -n -B "$1/ham"
+  bogofilter_s=$cpu_s
+  once "${bogofilter[@]}" -s -B "$1/spam"
+  bogofilter_s=$(calculate "$bogofilter_s + $cpu_s")
+  once "$hamsafe" train -c "$home/hamsafe.yaml" --ham "$1/ham" --spam "$1/spam"
+  settings=$home/hamsafe.yaml
+}
+
+# start_filter hamsafe|null ADDRESS: sets filter_pid. hamsafe uses $settings and logs to a file.
+start_filter() {
+  if [[ $1 == null ]]; then
+    (umask 0 && exec "$tools/null_milter" "${2/#inet:*/inet:${2##*:}@127.0.0.1}") &
+  else
+    { cat "$settings" && echo "listen: $2"; } >"${settings%/*}/serve.yaml"
+    "$hamsafe" serve -c "${settings%/*}/serve.yaml" &>"$work/serve.log" &
+  fi
+  filter_pid=$!
+  await is_listening "$2"
+}
+
+has_scored() { (($(grep -c ' score=' "$work/serve.log") == $1)); }
+
+# The do-nothing milter takes five seconds to stop by itself.
+stop_filter() {
+  kill -KILL "$filter_pid"
+  wait "$filter_pid" 2>/dev/null || true
+}
+
+# load SOCKET PIDS CONNECTIONS new|reuse MESSAGES FOLDER...: fills the array `result`.
+declare -A result
+load() {
+  local pair pairs
+  pairs=$("$tools/milter_load" "$@")
+  for pair in $pairs; do result[${pair%=*}]=${pair#*=}; done
+}
+
+# load_filter CONNECTIONS new|reuse MESSAGES FOLDER...: the same for the filter that was started on
+# $socket. A message that comes back with no header was not scored, so the figures would be wrong.
+socket=$work/milter.sock
+load_filter() {
+  load "$socket" "$filter_pid" "$@"
+  ((result[with_header] == $3)) ||
+    { echo "only ${result[with_header]} of $3 messages were scored" >&2; return 1; }
+}
