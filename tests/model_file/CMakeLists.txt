@@ -1,0 +1,2 @@
+hamsafe_test(model_file hamsafe_model)
+add_dependencies(model_file_test hamsafe)
