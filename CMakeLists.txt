@@ -27,7 +27,12 @@ if(HAMSAFE_PROGRAM)
   endforeach()
 endif()
 
-if(HAMSAFE_BENCH)
+if(HAMSAFE_PROGRAM AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()
+
+# The short fault drills are among the tests.
+if(HAMSAFE_BENCH OR HAMSAFE_TESTS)
   add_subdirectory(bench)
 endif()
 if(HAMSAFE_TESTS)

@@ -3,6 +3,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+
+# The build type of scripts/test: quick to compile, and quick enough to run.
+set(CMAKE_CXX_FLAGS_TEST "-O1 -g1")
 
 if(HAMSAFE_FUZZ)
   set(HAMSAFE_SANITIZE fuzzer-no-link,address,undefined)
@@ -19,6 +23,10 @@ function(hamsafe_configure target)
   # Without fused multiply-adds, a message gets the same score on every processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
                          -fno-semantic-interposition $<$<BOOL:${HAMSAFE_WERROR}>:-Werror>)
+  # GCC 12 raises these two wrongly, inside std::string and fmt, when it optimises.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-stringop-overflow)
+  endif()
   # The code reads what strangers send. Sanitizers do these jobs in their own builds.
   if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT HAMSAFE_SANITIZE)
     target_compile_options(${target} PRIVATE -fstack-protector-strong -fstack-clash-protection

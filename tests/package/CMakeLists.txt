@@ -1,0 +1,18 @@
+# The installed product: one release build from a git clone, then each way to install it.
+set(release ${CMAKE_CURRENT_BINARY_DIR}/release)
+file(WRITE ${PROJECT_BINARY_DIR}/.gitignore "*\n") # Wherever this build is, the clone leaves it out.
+
+add_test(NAME release_build COMMAND tests/package/build-release ${release}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(release_build PROPERTIES FIXTURES_SETUP release COST 1000 TIMEOUT 3000)
+
+foreach(name package install)
+  add_test(NAME ${name} COMMAND scripts/sandbox postfix systemd --
+                                tests/package/test-${name} ${release} $<TARGET_FILE:generate_mail>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED release COST 900)
+endforeach()
+
+add_test(NAME demo COMMAND tests/package/test-demo ${release} $<TARGET_FILE:generate_mail>
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(demo PROPERTIES FIXTURES_REQUIRED release)
