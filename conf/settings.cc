@@ -6,9 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <set>
-#include <sstream>
 
+#include "conf/documents.h"
 #include "conf/table.h"
 #include "conf/values.h"
 
@@ -46,7 +45,10 @@ class Loader {
 
   Settings Load(const std::string& yaml) && {
     try {
-      ReadSection(OnlyDocument(yaml), {});
+      ReadSection(YAML::Load(yaml), {});
+      if (const auto line = LineAfterFirstDocument(yaml)) {
+        Fail(*line, "this starts a second YAML document; remove the --- or mend the indentation");
+      }
     } catch (const YAML::Exception& error) {
       Fail(std::max(error.mark.line, 0) + 1,
            "this is not valid YAML (" + Quote(error.msg) +
@@ -61,11 +63,6 @@ class Loader {
  private:
   [[noreturn]] void Fail(int line, std::string_view what) const {
     throw SettingsError(fmt::format("{}:{}: {}", name_, line, what));
-  }
-
-  [[nodiscard]] YAML::Node OnlyDocument(const std::string& yaml) const {
-    std::istringstream input(yaml);
-    return YAML::Load(input);
   }
 
   void ReadSection(const YAML::Node& node, const Place& section) {

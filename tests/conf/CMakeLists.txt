@@ -1,0 +1,1 @@
+hamsafe_test(conf hamsafe_conf)

@@ -1,0 +1,158 @@
+#include "conf/settings.h"
+
+#include <gtest/gtest.h>
+
+#include "conf/table.h"
+#include "tests/support/files.h"
+
+namespace hamsafe::conf {
+namespace {
+
+Settings Parsed(const std::string& yaml) { return ParseSettings(yaml, "/etc/site/h.yaml"); }
+
+std::string Refusal(const std::string& yaml) {
+  try {
+    Parsed(yaml);
+  } catch (const SettingsError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Settings, TheExampleNamesEverySettingAtItsDefault) {
+  const std::string example = testing::ReadFile(HAMSAFE_SOURCE_DIR "/conf/hamsafe.yaml");
+  Settings settings = Parsed(example);
+  settings.file.clear();
+  EXPECT_EQ(settings, Settings{});
+  std::size_t at = 0;
+  for (const Setting& setting : SettingsTable()) {
+    const std::string leaf(setting.key.substr(setting.key.rfind('.') + 1));
+    at = example.find(leaf + ": " + std::string(setting.fallback), at);
+    ASSERT_NE(at, std::string::npos) << setting.key << " is missing or out of order";
+  }
+}
+
+TEST(Settings, TheManualHoldsTheTable) {
+  const std::string manual = testing::ReadFile(HAMSAFE_SOURCE_DIR "/docs/settings.md");
+  EXPECT_NE(manual.find(SettingsReference()), std::string::npos)
+      << "docs/settings.md should hold:\n" << SettingsReference();
+}
+
+TEST(Settings, RatesNeedTheirPercentSign) {
+  const std::pair<std::string, double> cases[] = {
+      {"1%", 0.01}, {"1 %", 0.01}, {"'0.5%'", 0.005}, {".5%", 0.005}, {"1\u00a0%", 0.01},
+      {"0.0001%", 1e-6}, {"50%", 0.5}};
+  for (const auto& [text, rate] : cases) {
+    EXPECT_DOUBLE_EQ(Parsed("false_positive_target:\n  tag: " + text).false_positive_target.tag, rate)
+        << text;
+  }
+}
+
+TEST(Settings, SocketsAreWrittenAsEitherMtaWritesThem) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"unix:/run/m.sock", "unix:/run/m.sock"},
+      {"local:run/m.sock", "unix:/etc/site/run/m.sock"},
+      {"inet:127.0.0.1:7830", "inet:127.0.0.1:7830"},
+      {"inet:7830@localhost", "inet:localhost:7830"},
+      {"inet:[::1]:7830", "inet:[::1]:7830"},
+      {"inet6:7830@::1", "inet:[::1]:7830"}};
+  for (const auto& [text, shown] : cases) {
+    EXPECT_EQ(Parsed("listen: " + text).listen.value().ToString(), shown);
+  }
+  EXPECT_FALSE(Parsed("listen: off").listen);
+}
+
+TEST(Settings, RelativePathsStartAtTheFilesFolder) {
+  const Settings settings = Parsed("model: ../m\ntraining:\n  ham: good\n  mailboxes: [v/*/*]\n");
+  EXPECT_EQ(settings.model, "/etc/m");
+  EXPECT_EQ(settings.training.ham, std::vector<std::filesystem::path>{"/etc/site/good"});
+  EXPECT_EQ(settings.training.mailboxes, std::vector<std::filesystem::path>{"/etc/site/v/*/*"});
+}
+
+TEST(Settings, ADomainInheritsTheRatesThatItLeavesOut) {
+  const Settings settings = Parsed(
+      "domains:\n  A.example: {tag: 1%}\n  b.example: {reject: off}\n"
+      "false_positive_target: {tag: 2%, reject: 0.1%}\n");
+  EXPECT_EQ(settings.domains.at("a.example"), (Rates{0.01, 0.001}));
+  EXPECT_EQ(settings.domains.at("b.example"), (Rates{0.02, std::nullopt}));
+}
+
+TEST(Settings, RelaysAreNetworksOrNames) {
+  const Relays relays = Parsed("trusted_relays: [192.0.2.0/24, '::1', MX.example.org]").trusted_relays;
+  ASSERT_EQ(relays.networks.size(), 2U);
+  EXPECT_EQ(relays.networks[0], (Network{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 192, 0, 2, 0}, 120}));
+  EXPECT_EQ(relays.hosts, std::vector<std::string>{"mx.example.org"});
+}
+
+TEST(Settings, AFileAsPeopleSaveItMeansTheSame) {
+  const Settings clean = Parsed("observe: on\nspamd:\n  allow_tell: on\n");
+  const std::pair<const char*, std::string> cases[] = {
+      {"CRLF", "observe: on\r\nspamd:\r\n  allow_tell: on\r\n"},
+      {"BOM", "\xEF\xBB\xBFobserve: on\nspamd:\n  allow_tell: on"},
+      {"letter case", "Observe: ON\nSPAMD:\n  Allow_Tell: True\n"},
+      {"document marks", "---\nobserve: yes\n\n\nspamd: {allow_tell: 'on'}\n---\n"},
+      {"empty sections", "observe: on\nspamd:\n  allow_tell: on\nallow:\nblock:\n  domains:\n"}};
+  for (const auto& [name, yaml] : cases) EXPECT_EQ(Parsed(yaml), clean) << name;
+}
+
+TEST(Settings, AnErrorGivesFileLineCauseAndFix) {
+  struct Case {
+    const char* yaml;
+    int line;
+    const char* says;
+  };
+  const Case cases[] = {
+      {"user: a\nmodle: m", 2, "\"modle\" is an unknown key; check its indentation, or use one of"},
+      {"spamd:\n  port: 1", 2, "\"spamd.port\" is an unknown key"},
+      {"spamd.listen: off", 1, "unknown key"},
+      {"user: a\n\nuser: b", 3, "user is repeated from line 1; keep one"},
+      {"spamd:\n  listen: off\n  Listen: off", 3, "spamd.listen is repeated from line 2"},
+      {"domains:\n  a.org: {}\n  A.org: {}", 3, "domains.a.org is repeated"},
+      {"false_positive_target:\n  tag: 0.01", 2, "could mean 1% or 0.01%; write the rate with its"},
+      {"false_positive_target:\n  tag: 1", 2, "has no percent sign"},
+      {"false_positive_target:\n  tag: 0,5%", 2, "with a decimal point"},
+      {"false_positive_target:\n  tag: 0%", 2, "out of range; use 0.0001% to 50%"},
+      {"false_positive_target:\n  tag: 51%", 2, "out of range"},
+      {"false_positive_target:\n  tag: nan%", 2, "out of range"},
+      {"false_positive_target:\n  tag: 1%\n  reject: 1%", 3, "not below the tag rate of 1%"},
+      {"false_positive_target: {reject: 0.1%}\ndomains:\n  a.org:\n    tag: 0.1%", 3, "not below"},
+      {"false_positive_target: 1%", 1, "must hold settings; write lines such as \"tag: ...\""},
+      {"model: [a, b]", 1, "model is a list; give a single value"},
+      {"user: a\nmodel:\n", 2, "model has no value"},
+      {"subject_tag: [SPAM]", 1, "in quotes"},
+      {"subject_tag: \"a\\nBcc: x\"", 1, "cannot stand in a header"},
+      {"observe: maybe", 1, "use on or off"},
+      {"stale_after_days: 0", 1, "use 1 to 36500"},
+      {"stale_after_days: 90d", 1, "not a whole number"},
+      {"listen: /run/m.sock", 1, "use unix:PATH"},
+      {"listen: inet:7830", 1, "needs both a host and a port"},
+      {"listen: inet:127.0.0.1:70000", 1, "use 1 to 65535"},
+      {"trusted_relays:\n  - 10.0.0.1\n  - 10.0.0.0/33", 3, "is not a network"},
+      {"trusted_relays: [10.0.0.256]", 1, "is not a network"},
+      {"block:\n  patterns: ['(']", 2, "is not a regular expression"},
+      {"block:\n  patterns: ['']", 2, "would match every message"},
+      {"block:\n  addresses: ['*@example.org']", 2, "list the domain under domains"},
+      {"allow:\n  domains: [example.org]", 1, "authserv_id is not set"},
+      {"user: a\nmodel: [m", 2, "not valid YAML"},
+      {"user: a\n---\nobserve: on", 3, "second YAML document"},
+      {"  user: a\nobserve: on", 2, "mend the indentation"},
+      {",", 1, "second YAML document"},
+      {"just words", 1, "the file must hold settings"},
+  };
+  for (const Case& c : cases) {
+    const std::string said = Refusal(c.yaml);
+    EXPECT_TRUE(said.starts_with("/etc/site/h.yaml:" + std::to_string(c.line) + ": ")) << said;
+    EXPECT_NE(said.find(c.says), std::string::npos) << c.yaml << "\n" << said;
+  }
+}
+
+TEST(Settings, AFileThatWasAskedForMustBeReadable) {
+  const testing::TempDir dir;
+  EXPECT_THROW(LoadSettings(dir / "absent.yaml"), SettingsError);
+  EXPECT_THROW(LoadSettings(dir.path()), SettingsError);
+  testing::WriteFile(dir / "empty.yaml", "");
+  EXPECT_EQ(LoadSettings(dir / "empty.yaml").user, "hamsafe");
+}
+
+}  // namespace
+}  // namespace hamsafe::conf

@@ -1,0 +1,65 @@
+# Settings for hamsafe, all at their defaults. The reference is docs/settings.md.
+# The daemon picks up changes by itself; only sockets, their groups and the user need a restart.
+# Relative paths start at this file's folder.
+
+# Inside Debian's Postfix chroot. For Sendmail, unix:/run/hamsafe/milter.sock.
+# Also inet:127.0.0.1:7830, inet:7830@127.0.0.1, local:PATH and off.
+listen: unix:/var/spool/postfix/hamsafe/milter.sock
+socket_group: auto    # who may connect; auto is the group postfix, if there is one
+user: hamsafe         # who serve becomes when started as root; root only if written
+trusted_relays: []    # the site's own hops, besides loopback and private addresses
+model: /var/lib/hamsafe/model
+feedback: /var/lib/hamsafe/feedback
+
+false_positive_target:
+  tag: 0.5%           # at most this share of good mail is marked as spam
+  reject: off         # for example 0.01%
+# Other targets for some recipients. With several recipients, the most cautious applies.
+domains:
+#  example.org:
+#    tag: 0.1%
+#    reject: off
+stale_after_days: 90  # an older model tags instead of rejecting
+
+observe: off          # on: only log, and change no message
+quarantine: off       # on: hold mail in the MTA's queue instead of rejecting it
+subject_tag: off      # for example "[SPAM]"; it breaks DKIM signatures
+
+# An allowed sender needs a DMARC, DKIM or SPF pass in an Authentication-Results header that bears
+# this name, for example mx.example.org.
+authserv_id: off
+allow:
+  addresses: []       # ann@example.org
+  domains: []         # example.org, which covers its subdomains
+  patterns: []        # 'invoice-\d+@example\.org'
+  networks: []        # 192.0.2.0/24
+block:
+  addresses: []
+  domains: []
+  patterns: []
+  subjects: []        # patterns too
+  networks: []
+
+training:
+  ham: []
+  spam: []
+  mailboxes: []       # globs, such as /var/vmail/*/*
+  algorithm: bdc
+  max_stumps: auto
+  unread_days: 14     # unread inbox mail counts as good once it is this old
+  keep_models: 5      # for rollback
+
+reports:
+  expire_days: 180
+  accounts_to_agree: 3  # before users' reports act on everybody's mail
+
+spamd:
+  listen: off         # for Exim and spamc, for example inet:127.0.0.1:783
+  socket_group: auto
+  allow_tell: off     # spamc -L; the protocol has no authentication
+  max_message_mb: 64
+  timeout_seconds: 60
+  max_connections: 256
+
+metrics:
+  listen: off         # for Prometheus, for example inet:127.0.0.1:9783

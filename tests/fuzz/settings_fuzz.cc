@@ -1,0 +1,22 @@
+// Any text is either settings that keep their promises, or an error that names the file.
+#include <cstdint>
+#include <cstdlib>
+
+#include "conf/settings.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  namespace conf = hamsafe::conf;
+  const auto sound = [](const conf::Rates& rates) {
+    return rates.tag > 0 && rates.tag < 1 && rates.reject.value_or(0) < rates.tag;
+  };
+  try {
+    const conf::Settings settings = conf::ParseSettings({data, data + size}, "/etc/site.yaml");
+    if (!sound(settings.false_positive_target) || !settings.model.is_absolute()) std::abort();
+    for (const auto& [domain, rates] : settings.domains) {
+      if (!sound(rates)) std::abort();
+    }
+  } catch (const conf::SettingsError& error) {
+    if (!std::string_view(error.what()).starts_with("/etc/site.yaml:")) std::abort();
+  }
+  return 0;
+}
