@@ -1,0 +1,3 @@
+hamsafe_test(daemon hamsafe_servers)
+add_dependencies(daemon_test hamsafe)
+set_tests_properties(daemon PROPERTIES LABELS threads)

@@ -1,0 +1,127 @@
+// The daemon as a process: its user, its socket, reloading and stopping.
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+#include <sysexits.h>
+
+#include <csignal>
+
+#include "tests/servers/harness/milter_client.h"
+#include "tests/servers/harness/site.h"
+#include "tests/support/invented_mail.h"
+
+namespace hamsafe::testing {
+namespace {
+
+TEST(Process, RootBecomesTheUserWhoCanReadWhatRootTrains) {
+  Site site(std::string(kTagging) + "user: nobody\nsocket_group: daemon\n");
+  std::filesystem::remove(site / "model");
+  site.Serve();
+  const std::string status = ReadFile("/proc/" + std::to_string(site.daemon().pid()) + "/status");
+  EXPECT_TRUE(Contains(status, "Uid:\t65534\t65534\t65534\t65534\n")) << status;
+  EXPECT_TRUE(Contains(status, "Groups:\t65534 \n")) << status;
+
+  WriteInventedMaildir(site / "ham", false, 100);
+  WriteInventedMaildir(site / "spam", true, 100);
+  ASSERT_EQ(site.Run({"train", "--ham", site / "ham", "--spam", site / "spam"}).status, 0);
+  MilterClient client(site.socket());
+  EXPECT_TRUE(Eventually([&] { return client.Send(Spam()).tagged(); })) << site.daemon().Log();
+
+  struct stat socket {};
+  ASSERT_EQ(stat((site / "milter.sock").c_str(), &socket), 0);
+  EXPECT_EQ(socket.st_mode & 0777, 0660U);
+  EXPECT_EQ(socket.st_gid, 1U);
+}
+
+TEST(Process, RefusesToStartAndSaysWhy) {
+  struct Case {
+    const char* settings;
+    int status;
+    const char* says;
+  };
+  const Case cases[] = {
+      {"user: no-such-user\n", EX_NOUSER, "no-such-user"},
+      {"socket_group: no-such-group\n", EX_CONFIG, "no-such-group"},
+      {"listen: off\n", EX_CONFIG, "nothing to serve"},
+      {"listen: unix:model\n", EX_CANTCREAT, "is no socket"},
+      {"observe: 3\n", EX_CONFIG, "hamsafe.yaml:3:"},
+  };
+  for (const Case& c : cases) {
+    const Outcome run = Site(c.settings).Run({"serve"});
+    EXPECT_EQ(run.status, c.status) << c.settings;
+    EXPECT_TRUE(Contains(run.err, c.says)) << run.err;
+  }
+}
+
+TEST(Process, CheckLoadsWhatTheDaemonWould) {
+  const Site site("user: nobody\n");
+  EXPECT_EQ(site.Run({"serve", "--check"}).status, 0);
+  chmod((site / "model").c_str(), 0600);
+  EXPECT_EQ(site.Run({"serve", "--check"}).status, EX_NOPERM);
+}
+
+TEST(Process, TakesOverADeadDaemonsSocketButNotALiveOnes) {
+  Site site;
+  site.Serve();
+  EXPECT_EQ(site.Run({"serve"}).status, EX_UNAVAILABLE);
+  EXPECT_TRUE(MilterClient(site.socket()).Send(Spam()).tagged());
+  site.daemon().Signal(SIGKILL);
+  site.Serve();
+  EXPECT_TRUE(MilterClient(site.socket()).Send(Spam()).tagged());
+}
+
+TEST(Process, FinishesTheMessageInHandWhenTerminated) {
+  Site site;
+  site.Serve();
+  MilterClient client(site.socket(), "192.0.2.1", 0x3f);  // So that Begin waits for the daemon.
+  client.Begin(Spam());
+  site.daemon().Signal(SIGTERM);
+  ASSERT_TRUE(Eventually([&] { return !std::filesystem::exists(site / "milter.sock"); }));
+  EXPECT_TRUE(client.End().tagged());
+  EXPECT_EQ(site.daemon().Stop(), 0);
+  EXPECT_TRUE(site.daemon().Log().ends_with("event=stopped\n"));
+}
+
+TEST(Reload, ANewTargetAppliesToAnOpenConnection) {
+  Site site;
+  site.Serve();
+  MilterClient client(site.socket());
+  EXPECT_TRUE(client.Send(Spam()).tagged());
+  site.Configure(kTooCautious);
+  site.daemon().AwaitLog("tag=0.2%");
+  EXPECT_FALSE(client.Send(Spam()).tagged());
+  site.daemon().Signal(SIGHUP);
+  site.daemon().AwaitLog("tag=0.2%", 2);
+  EXPECT_EQ(client.Send(Spam()).reply, "continue");
+}
+
+TEST(Reload, WhatIsBrokenLeavesItsPredecessorInForce) {
+  Site site;
+  DaemonProcess& daemon = site.Serve();
+  MilterClient client(site.socket());
+  const std::string model = ReadFile(site / "model");
+  std::string corrupt = model;
+  corrupt[model.size() / 2] ^= 1;
+  struct Case {
+    const char* file;
+    std::string bytes;
+    const char* event;
+    int nth;
+  };
+  const Case cases[] = {
+      {"model", model.substr(0, model.size() / 2), "event=model_refused", 1},
+      {"model", corrupt, "event=model_refused", 2},
+      {"hamsafe.yaml", "false_positive_target: {tag: 0.01}", "event=settings_refused", 1},
+      {"hamsafe.yaml", "", "event=settings_refused", 2},
+  };
+  for (const Case& c : cases) {
+    WriteFile(site / c.file, c.bytes);
+    EXPECT_TRUE(Contains(daemon.AwaitLog(c.event, c.nth), (site / c.file).string()));
+    EXPECT_TRUE(client.Send(Spam()).tagged());
+    EXPECT_FALSE(client.Send(Ham()).tagged());
+  }
+  site.Configure(kRejecting);
+  EXPECT_TRUE(Eventually([&] { return client.Send(Spam()).reply.starts_with("550"); }));
+}
+
+}  // namespace
+}  // namespace hamsafe::testing

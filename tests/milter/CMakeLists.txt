@@ -1,0 +1,1 @@
+hamsafe_test(milter hamsafe_milter)

@@ -1,0 +1,33 @@
+// Mail through real Exim, which asks over the spamd protocol.
+#include <gtest/gtest.h>
+
+#include "tests/servers/harness/client.h"
+#include "tests/servers/harness/site.h"
+
+namespace hamsafe::testing {
+namespace {
+
+TEST(Exim, TagsRejectsAndGoesOnWhenTheDaemonIsDown) {
+  Site site(std::string(kRejecting) + "spamd: {listen: 'inet:127.0.0.1:783'}\nuser: nobody\n");
+  site.Serve();
+  const MailServer exim("exim", 2525, "inet:127.0.0.1:783");
+  SmtpClient client(exim.port());
+
+  client.Send(Ham("X-Label: 1\nX-Spam-Flag: YES\n"));
+  const std::string ham = exim.AwaitDelivery("X-Label: 1");
+  EXPECT_FALSE(Contains(ham, "X-Spam-Flag"));
+  const std::string checked = site.Run({"check"}, ham).out;
+  EXPECT_EQ(std::stod(LogValue(site.daemon().AwaitLog("via=spamd"), "score")),
+            std::stod(checked.substr(checked.rfind('\t'))));
+
+  EXPECT_EQ(client.Send(Spam()), "550 5.7.1 Message refused as spam");
+  client.Send(Spam("X-Label: 2\n"), {"ann@example.net", "abuse@example.net"});
+  EXPECT_TRUE(Contains(exim.AwaitDelivery("X-Label: 2"), "\nX-Spam-Flag: YES\nX-Spam-Status: Yes, score="));
+
+  site.daemon().Stop();
+  client.Send(Spam("X-Label: 3\n"));
+  EXPECT_FALSE(Contains(exim.AwaitDelivery("X-Label: 3"), "X-Spam-Flag"));
+}
+
+}  // namespace
+}  // namespace hamsafe::testing
