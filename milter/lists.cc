@@ -93,7 +93,7 @@ bool Lists::Allows(const tokenizer::Message& message, const Envelope& envelope,
   const bool relayed = !envelope.client || InAny(relays_, envelope.client);
   if (allow_->HasHost(envelope.client) || (relayed && allow_->HasHost(message.origin))) return true;
   return allow_->HasSender(message.from, Extent::kWhole, failed_pattern) &&
-         IsAuthenticated({}, authserv_id_, message.from);
+         IsAuthenticated(message.authentication_results, authserv_id_, message.from);
 }
 
 bool Lists::Blocks(const tokenizer::Message& message, const Envelope& envelope,

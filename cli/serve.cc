@@ -1,0 +1,37 @@
+// hamsafe serve: runs the daemon in the foreground.
+#include <cstdlib>
+
+#include "cli/output.h"
+#include "cli/setup.h"
+#include "cli/verb.h"
+#include "milter/daemon.h"
+#include "milter/process.h"
+#include "model/printable.h"
+
+namespace hamsafe::cli {
+namespace {
+
+constexpr Flag kServeCheckFlag = {"--check", Takes::kNothing, "",
+                                  "Load the settings and the model as the daemon would, and exit"};
+
+int CheckServing(const conf::Settings& settings) {
+  if (const auto user = milter::UserToBecome(settings)) milter::BecomeUser(settings.user, *user);
+  milter::Filter::Load(settings, WriteNote);
+  PrintLine("The settings and the model {} are in order.",
+            model::Printable(settings.model.string()));
+  return 0;
+}
+
+int RunServe(const Arguments& arguments) {
+  if (arguments.Has(kServeCheckFlag.name)) return CheckServing(SettingsFor(arguments));
+  milter::Serve([&] { return SettingsFor(arguments); });
+  std::_Exit(0);
+}
+
+}  // namespace
+
+Verb ServeVerb() {
+  return {"serve", "Run the daemon in the foreground", {kModelFlag, kServeCheckFlag}, RunServe};
+}
+
+}  // namespace hamsafe::cli
