@@ -86,8 +86,9 @@ bool IsAuthenticated(std::span<const std::string> headers, std::string_view auth
   for (const std::string& header : headers) {
     std::vector<Clause> clauses = Clauses(conf::Lower(header));
     if (clauses[0].empty() || clauses[0][0] != authserv_id) continue;
-    if (clauses.size() == 2 && clauses[1] == Clause{"none"}) break;  // Nothing below is the site's.
+    const bool nothing_checked = clauses.size() == 2 && clauses[1] == Clause{"none"};
     own.push_back(std::move(clauses));
+    if (nothing_checked || !TopmostResults(own, "dkim").empty()) break;
   }
   const std::string_view domain = DomainOf(from);
   for (const Clause& result : TopmostResults(own, "dmarc")) {

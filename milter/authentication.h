@@ -10,7 +10,7 @@ namespace hamsafe::milter {
 // `headers` are the values from the top of the message down; the other two are in lower case.
 // It takes a DMARC pass for the address's domain or, without a DMARC verdict, a DKIM or SPF pass
 // for that domain or a parent. The site's checkers prepend their headers, so for each method only
-// the topmost header that mentions it counts.
+// the topmost header that mentions it counts, and all below the DKIM checker's may be the sender's.
 bool IsAuthenticated(std::span<const std::string> headers, std::string_view authserv_id,
                      std::string_view from);
 

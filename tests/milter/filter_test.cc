@@ -70,11 +70,13 @@ TEST(Filter, RejectsOnlyOnACertifiedThresholdFromAFreshModel) {
       {"above both", kBothTargets, 90, 990, Verdict::kReject, ""},
       {"stale", kBothTargets, 91, 990, Verdict::kSpam, "stale"},
       {"rejecting is off by default", "", 0, 99'999, Verdict::kSpam, ""},
-      {"uncertified", "false_positive_target: {reject: 0.01%}", 0, 99'999, Verdict::kSpam, "uncertified"},
+      {"uncertified", "false_positive_target: {reject: 0.01%}", 0, 99'999, Verdict::kSpam,
+       "uncertified"},
   };
   for (const Case& c : cases) {
     SCOPED_TRACE(c.name);
-    const Decision got = FilterFor(c.yaml, kTrainedAt + c.age_in_days * kDay).Judge(Scoring(c.score));
+    const Decision got =
+        FilterFor(c.yaml, kTrainedAt + c.age_in_days * kDay).Judge(Scoring(c.score));
     EXPECT_EQ(got.verdict, c.verdict);
     EXPECT_EQ(got.reject_withheld, c.withheld);
     EXPECT_EQ(got.points > model::kTagPoints, c.verdict != Verdict::kHam);
@@ -82,8 +84,8 @@ TEST(Filter, RejectsOnlyOnACertifiedThresholdFromAFreshModel) {
 }
 
 TEST(Filter, TheFirstRuleThatAppliesDecides) {
-  const std::string yaml = std::string(kBothTargets) +
-                           "allow: {networks: 192.0.2.0/24}\nblock: {domains: example.com}";
+  const std::string yaml =
+      std::string(kBothTargets) + "allow: {networks: 192.0.2.0/24}\nblock: {domains: example.com}";
   const Filter filter = FilterFor(yaml, kTrainedAt, /*with_model=*/false);
   tokenizer::Message message = Scoring(0);
   message.gtube = true;
@@ -117,7 +119,8 @@ TEST(Filter, MailForPostmasterOrAbuseIsTaggedAtMost) {
       {"<ann@postmaster>", Verdict::kReject}};
   const Filter filter = FilterFor(kBothTargets);
   for (const auto& [address, verdict] : cases) {
-    EXPECT_EQ(filter.Judge(Scoring(990), To({"ann@example.net", BareAddress(address)})).verdict, verdict)
+    EXPECT_EQ(filter.Judge(Scoring(990), To({"ann@example.net", BareAddress(address)})).verdict,
+              verdict)
         << address;
   }
 }
@@ -164,7 +167,9 @@ TEST(Lists, AnAllowedSenderNeedsAPassFromTheSitesOwnChecker) {
       {"DKIM by identity", {"mx.test; dkim=pass header.i=@good.test"}, true},
       {"SPF", {"mx.test; spf=pass smtp.mailfrom=b@good.test"}, true},
       {"DMARC", {"MX.test 1;\n\tdmarc = Pass (p=none; x) header.from=\"good.test\""}, true},
-      {"one of two signatures", {"mx.test; dkim=fail header.d=a.test; dkim=pass header.d=good.test"}, true},
+      {"one of two signatures",
+       {"mx.test; dkim=fail header.d=a.test; dkim=pass header.d=good.test"},
+       true},
       {"no DMARC policy", {"mx.test; dmarc=none header.from=good.test", pass}, true},
       {"not on the list", {pass}, false, "bob@good.test"},
       {"listed domain", {"mx.test; dkim=pass header.d=all.test"}, true, "x@sub.all.test"},
@@ -179,10 +184,16 @@ TEST(Lists, AnAllowedSenderNeedsAPassFromTheSitesOwnChecker) {
       {"forged below the site's failure", {"mx.test; dkim=fail header.d=good.test", pass}, false},
       {"forged below the site's none", {"mx.test; none", pass}, false},
       {"forged DMARC below the site's failure",
-       {"mx.test; dkim=none", "mx.test; dmarc=pass header.from=good.test"}, false},
+       {"mx.test; dkim=none", "mx.test; dmarc=pass header.from=good.test"},
+       false},
+      {"forged SPF below the site's DKIM",
+       {"mx.test; dkim=pass header.d=evil.test", "mx.test; spf=pass smtp.mailfrom=good.test"},
+       false},
       {"in a comment", {"mx.test; spf=fail (x (y); dkim=pass header.d=good.test)"}, false},
       {"in a quoted sender",
-       {"mx.test; spf=pass smtp.mailfrom=\"a@good.test ; dkim=pass header.d=good.test \"@evil.test"}, false},
+       {"mx.test; spf=pass smtp.mailfrom=\"a@good.test ; dkim=pass header.d=good.test "
+        "\"@evil.test"},
+       false},
   };
   const Filter filter = FilterFor(
       "authserv_id: mx.test\nallow:\n  addresses: Ann@good.test\n  domains: all.test\n"
