@@ -28,6 +28,22 @@ std::vector<std::string_view> KeysIn(std::string_view prefix) {
   return keys;
 }
 
+// YAML ends a line at a lone CR too, but yaml-cpp does not, and would let a comment run on.
+std::string WithoutLoneCr(std::string yaml) {
+  for (std::size_t at = yaml.find('\r'); at != std::string::npos; at = yaml.find('\r', at + 1)) {
+    if (yaml[at + 1] != '\n' && yaml[at + 1] != '\0') yaml[at] = '\n';  // Zero: UTF-16.
+  }
+  return yaml;
+}
+
+// The parser's own words seldom name these causes.
+std::string_view LikelyFix(std::string_view yaml) {
+  if (yaml.find("\n\t") != std::string_view::npos) return "indent with spaces, not tabs";
+  if (yaml.find("\u00a0") != std::string_view::npos) return "replace the file's no-break spaces";
+  if (yaml.find("```") != std::string_view::npos) return "remove the ``` lines";
+  return "check the indentation, and put quotes around text with special characters";
+}
+
 // Where the loader is in the file.
 struct Place {
   std::string key;    // As the table has it.
@@ -51,8 +67,7 @@ class Loader {
       }
     } catch (const YAML::Exception& error) {
       Fail(std::max(error.mark.line, 0) + 1,
-           "this is not valid YAML (" + Quote(error.msg) +
-               "); indent with spaces, and put quotes around text with special characters");
+           fmt::format("this is not valid YAML ({}); {}", Quote(error.msg), LikelyFix(yaml)));
     }
     CheckRates("false_positive_target", settings_.false_positive_target);
     for (const auto& [domain, rates] : settings_.domains) CheckRates("domains." + domain, rates);
@@ -184,7 +199,7 @@ std::string ReadSettingsFile(const std::filesystem::path& file) {
 }  // namespace
 
 Settings ParseSettings(const std::string& yaml, const std::filesystem::path& file) {
-  return Loader(file).Load(yaml);
+  return Loader(file).Load(WithoutLoneCr(yaml));
 }
 
 Settings LoadSettings(const std::filesystem::path& file) {

@@ -35,15 +35,17 @@ TEST(Settings, TheExampleNamesEverySettingAtItsDefault) {
 TEST(Settings, TheManualHoldsTheTable) {
   const std::string manual = testing::ReadFile(HAMSAFE_SOURCE_DIR "/docs/settings.md");
   EXPECT_NE(manual.find(SettingsReference()), std::string::npos)
-      << "docs/settings.md should hold:\n" << SettingsReference();
+      << "docs/settings.md should hold:\n"
+      << SettingsReference();
 }
 
 TEST(Settings, RatesNeedTheirPercentSign) {
   const std::pair<std::string, double> cases[] = {
-      {"1%", 0.01}, {"1 %", 0.01}, {"'0.5%'", 0.005}, {".5%", 0.005}, {"1\u00a0%", 0.01},
-      {"0.0001%", 1e-6}, {"50%", 0.5}};
+      {"1%", 0.01},       {"1 %", 0.01},     {"'0.5%'", 0.005}, {".5%", 0.005},
+      {"1\u00a0%", 0.01}, {"0.0001%", 1e-6}, {"50%", 0.5}};
   for (const auto& [text, rate] : cases) {
-    EXPECT_DOUBLE_EQ(Parsed("false_positive_target:\n  tag: " + text).false_positive_target.tag, rate)
+    EXPECT_DOUBLE_EQ(Parsed("false_positive_target:\n  tag: " + text).false_positive_target.tag,
+                     rate)
         << text;
   }
 }
@@ -78,9 +80,11 @@ TEST(Settings, ADomainInheritsTheRatesThatItLeavesOut) {
 }
 
 TEST(Settings, RelaysAreNetworksOrNames) {
-  const Relays relays = Parsed("trusted_relays: [192.0.2.0/24, '::1', MX.example.org]").trusted_relays;
+  const Relays relays =
+      Parsed("trusted_relays: [192.0.2.0/24, '::1', MX.example.org]").trusted_relays;
   ASSERT_EQ(relays.networks.size(), 2U);
-  EXPECT_EQ(relays.networks[0], (Network{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 192, 0, 2, 0}, 120}));
+  EXPECT_EQ(relays.networks[0],
+            (Network{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 192, 0, 2, 0}, 120}));
   EXPECT_EQ(relays.hosts, std::vector<std::string>{"mx.example.org"});
 }
 
@@ -88,6 +92,7 @@ TEST(Settings, AFileAsPeopleSaveItMeansTheSame) {
   const Settings clean = Parsed("observe: on\nspamd:\n  allow_tell: on\n");
   const std::pair<const char*, std::string> cases[] = {
       {"CRLF", "observe: on\r\nspamd:\r\n  allow_tell: on\r\n"},
+      {"CR", "# A comment\robserve: on\rspamd:\r  allow_tell: on\r"},
       {"BOM", "\xEF\xBB\xBFobserve: on\nspamd:\n  allow_tell: on"},
       {"letter case", "Observe: ON\nSPAMD:\n  Allow_Tell: True\n"},
       {"document marks", "---\nobserve: yes\n\n\nspamd: {allow_tell: 'on'}\n---\n"},
@@ -137,6 +142,7 @@ TEST(Settings, AnErrorGivesFileLineCauseAndFix) {
       {"user: a\n---\nobserve: on", 3, "second YAML document"},
       {"  user: a\nobserve: on", 2, "mend the indentation"},
       {",", 1, "second YAML document"},
+      {"spamd:\n\tlisten: off", 2, "spaces, not tabs"},
       {"just words", 1, "the file must hold settings"},
   };
   for (const Case& c : cases) {

@@ -1,6 +1,7 @@
 // Mail through real Postfix and real Sendmail, over both kinds of socket.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <future>
@@ -102,7 +103,8 @@ TEST_P(Mta, QuarantinesInsteadOfRejecting) {
   Deliver(client, 1, Ham());
   EXPECT_EQ(mta_.Delivered().size(), 1U);
   const std::string held = RunProgram({"find", mta_.folder() / "queue", "-type", "f", "(", "-path",
-                                       "*/hold/*", "-o", "-name", "hf*", ")"}).out;
+                                       "*/hold/*", "-o", "-name", "hf*", ")"})
+                               .out;
   EXPECT_EQ(std::ranges::count(held, '\n'), 1) << held;
 }
 
@@ -146,7 +148,8 @@ TEST_P(Mta, ReloadsUnderTrafficLeaveNoMessageUnjudged) {
   auto traffic = std::async(std::launch::async, [&] {
     SmtpClient client(mta_.port());
     std::size_t accepted = 0;
-    for (int i = 0; i < 5 || !reloaded; ++i) accepted += client.Send(Spam("", i)).starts_with("250");
+    for (int i = 0; i < 5 || !reloaded; ++i)
+      accepted += client.Send(Spam("", i)).starts_with("250");
     return accepted;
   });
   for (int round = 1; round <= 5; ++round) {
@@ -166,11 +169,13 @@ TEST_P(Mta, ReloadsUnderTrafficLeaveNoMessageUnjudged) {
 
 TEST_P(Mta, TheLiveScoreEqualsCheckOnTheDeliveredCopy) {
   DaemonProcess& daemon = Serve(std::string(kTagging) + "subject_tag: '(junk)'\n");
-  std::string long_spam = Spam("Received: from a.example.com (a.example.com [198.51.100.7])\n\tby b.example.com\n");
+  std::string long_spam =
+      Spam("Received: from a.example.com (a.example.com [198.51.100.7])\n\tby b.example.com\n");
   while (long_spam.size() < 150'000) long_spam += "." + BodyOf(Spam("", long_spam.size() % 7));
   const std::string html =
       "MIME-Version: 1.0\nContent-Type: text/html;\n charset=utf-8\nContent-Transfer-Encoding: "
-      "quoted-printable\n" + Ham() + "<a href=3D\"http://example.com/\">caf=C3=A9</a>\n";
+      "quoted-printable\n" +
+      Ham() + "<a href=3D\"http://example.com/\">caf=C3=A9</a>\n";
   SmtpClient client(mta_.port());
   int number = 0;
   for (const std::string& message : {Ham(), Spam("X-Spam-Flag: NO\n"), long_spam, html}) {
@@ -187,18 +192,21 @@ INSTANTIATE_TEST_SUITE_P(Real, Mta,
                          ::testing::Values(Route{"postfix", false}, Route{"postfix", true},
                                            Route{"sendmail", false}, Route{"sendmail", true}),
                          [](const auto& route) {
-                           return std::string(route.param.server) + (route.param.tcp ? "_tcp" : "_unix");
+                           return std::string(route.param.server) +
+                                  (route.param.tcp ? "_tcp" : "_unix");
                          });
 
 TEST(Postfix, ReachesTheSocketFromItsChrootAndOtherUsersCannot) {
   const MailServer postfix("postfix", 2525, "unix:/hamsafe/milter.sock", {}, {"CHROOT=y"});
   const std::string socket = postfix.folder() / "queue/hamsafe/milter.sock";
-  Site site(std::string(kTagging) + "listen: unix:" + socket + "\nuser: nobody\nsocket_group: daemon\n");
+  Site site(std::string(kTagging) + "listen: unix:" + socket +
+            "\nuser: nobody\nsocket_group: daemon\n");
   site.Serve();
   SmtpClient(postfix.port()).Send(Spam());
   EXPECT_TRUE(IsTagged(postfix.AwaitDelivery("Subject")));
   const auto may_connect = [&](const char* user) {
-    return RunProgram({"setpriv", "--reuid", user, "--regid", user, "--clear-groups", "test", "-w", socket})
+    return RunProgram({"setpriv", "--reuid", user, "--regid", user, "--clear-groups", "test", "-w",
+                       socket})
                .status == 0;
   };
   EXPECT_TRUE(may_connect("daemon"));
@@ -216,7 +224,8 @@ TEST(Postfix, TheClientThatItNamesIsScoredAndOneThatLoggedInIsNot) {
     smtp.Send(Spam(Label(label)));
     return postfix.AwaitDelivery(Label(label));
   };
-  const std::string checked = site.Run({"check"}, send_as("ADDR=198.51.100.7 NAME=mail.example.com", 1)).out;
+  const std::string checked =
+      site.Run({"check"}, send_as("ADDR=198.51.100.7 NAME=mail.example.com", 1)).out;
   EXPECT_EQ(std::stod(LogValue(site.daemon().AwaitLog("event=message"), "score")),
             std::stod(checked.substr(checked.rfind('\t'))));
   EXPECT_TRUE(Contains(send_as("ADDR=IPV6:2001:db8::7", 2), "HAMSAFE_BLOCK_LIST"));
