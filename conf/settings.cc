@@ -31,7 +31,8 @@ std::vector<std::string_view> KeysIn(std::string_view prefix) {
 // YAML ends a line at a lone CR too, but yaml-cpp does not, and would let a comment run on.
 std::string WithoutLoneCr(std::string yaml) {
   for (std::size_t at = yaml.find('\r'); at != std::string::npos; at = yaml.find('\r', at + 1)) {
-    if (yaml[at + 1] != '\n' && yaml[at + 1] != '\0') yaml[at] = '\n';  // Zero: UTF-16.
+    const bool utf16 = at + 1 < yaml.size() && yaml[at + 1] == '\0';
+    if (yaml[at + 1] != '\n' && !utf16) yaml[at] = '\n';
   }
   return yaml;
 }
