@@ -1,5 +1,6 @@
 #include "milter/milter_link.h"
 
+#include <libmilter/mfdef.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -30,6 +31,25 @@ bool AwaitSocket(int socket, short event, int milliseconds) {
   return ready > 0;
 }
 
+// libmilter trusts the strings in a packet to be all there, and crashes on some that are not.
+bool IsWellFormed(std::string_view packet) {
+  switch (packet[0]) {
+    case SMFIC_MACRO:  // A stage, then pairs of name and value.
+      packet.remove_prefix(std::min<std::size_t>(2, packet.size()));
+      return packet.empty() || (packet.back() == '\0' && std::ranges::count(packet, '\0') % 2 == 0);
+    case SMFIC_CONNECT:
+      return packet.size() > 2 && packet.find('\0') < packet.size() - 1;
+    case SMFIC_HEADER:
+    case SMFIC_HELO:
+    case SMFIC_MAIL:
+    case SMFIC_RCPT:
+    case SMFIC_UNKNOWN:
+      return packet.back() == '\0';
+    default:
+      return true;
+  }
+}
+
 }  // namespace
 
 bool MilterLink::AwaitPacket(int milliseconds) {
@@ -56,10 +76,12 @@ bool MilterLink::HasPacket() {
   std::uint32_t length = 0;
   std::memcpy(&length, &in_[begin_], kLengthBytes);
   length = ntohl(length);
-  if (length == 0 || length > kLargestPacket + 1) {  // This is no MTA.
-    ended_ = true;
+  const bool whole = held >= kLengthBytes + length;
+  if (length == 0 || length > kLargestPacket + 1 ||
+      (whole && !IsWellFormed({&in_[begin_ + kLengthBytes], length}))) {
+    ended_ = true;  // This is no MTA.
     begin_ = end_;
-  } else if (held >= kLengthBytes + length) {
+  } else if (whole) {
     packet_rest_ = kLengthBytes + length;
   }
   return packet_rest_ > 0 || ended_;

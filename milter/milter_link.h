@@ -1,7 +1,7 @@
 // milter/milter_link.h: the buffers of one milter connection. On its own, libmilter makes five
 // system calls for each packet that it reads, and a message is dozens of packets. A link reads
 // whatever has arrived in one call, and sends all of a message's replies in one.
-// One thread at a time. It borrows the socket.
+// A malformed packet ends the stream. One thread at a time. It borrows the socket.
 #pragma once
 #include <cstddef>
 #include <span>

@@ -42,6 +42,19 @@ TEST(Faults, ClientsThatStallOrSendGarbageHoldNobodyUp) {
   EXPECT_EQ(site.daemon().Stop(), 0);
 }
 
+TEST(Faults, AMacroWithoutItsValueEndsOnlyThatConnection) {
+  using namespace std::string_view_literals;
+  Site site;
+  site.Serve();
+  for (const std::string_view macros : {"Ename"sv, "Ename\0"sv, "Ea\0b\0c"sv}) {
+    MilterClient client(site.socket());
+    client.Begin(Ham());
+    client.stream().Send(MilterPacket('D', macros) + MilterPacket('E'));
+    EXPECT_EQ(client.stream().ReadToEnd(), "");
+    EXPECT_TRUE(Filters(site));
+  }
+}
+
 TEST(Faults, PacketsMayArriveInAnyPieces) {
   Site site;
   site.Serve();
@@ -96,9 +109,9 @@ TEST(Faults, WithoutDescriptorsItHangsUpAtOnceAndLaterRecovers) {
 
 // This is the test that matters under ThreadSanitizer.
 TEST(Faults, ReloadsAndFeedbackUnderLoadChangeNoVerdict) {
-  const std::string settings =
-      std::string(kTagging) +
-      "spamd: {listen: 'inet:127.0.0.1:7783', allow_tell: on}\nmetrics: {listen: 'inet:127.0.0.1:9783'}\n";
+  const std::string settings = std::string(kTagging) +
+                               "spamd: {listen: 'inet:127.0.0.1:7783', allow_tell: on}\nmetrics: "
+                               "{listen: 'inet:127.0.0.1:9783'}\n";
   Site site(settings + "block: {subjects: 'never \\d+'}\n");
   DaemonProcess& daemon = site.Serve();
   std::atomic<bool> done = false;
@@ -117,16 +130,18 @@ TEST(Faults, ReloadsAndFeedbackUnderLoadChangeNoVerdict) {
     }));
   }
   load.push_back(repeat([](int n) {
-    return Contains(Ask("inet:127.0.0.1:7783", "PROCESS SPAMC/1.5\r\n\r\n" + Spam("", n)), "Spam: True") &&
+    return Contains(Ask("inet:127.0.0.1:7783", "PROCESS SPAMC/1.5\r\n\r\n" + Spam("", n)),
+                    "Spam: True") &&
            Contains(Ask("inet:127.0.0.1:9783", "GET /metrics HTTP/1.1\r\n\r\n"), "200 OK");
   }));
   for (int round = 0; round < 8; ++round) {
     site.InstallModel(round);
     site.Configure(settings + "block: {subjects: 'never " + std::to_string(round) + "'}\n");
     EXPECT_EQ(site.Run({"learn", "spam"}, Spam("", round)).status, 0);
-    EXPECT_TRUE(Contains(Ask("inet:127.0.0.1:7783",
-                             "TELL SPAMC/1.5\r\nMessage-class: ham\r\nSet: local\r\n\r\n" + Ham("", round)),
-                         "DidSet"));
+    EXPECT_TRUE(
+        Contains(Ask("inet:127.0.0.1:7783",
+                     "TELL SPAMC/1.5\r\nMessage-class: ham\r\nSet: local\r\n\r\n" + Ham("", round)),
+                 "DidSet"));
     daemon.Signal(SIGHUP);
     usleep(100'000);
   }
