@@ -52,6 +52,8 @@ void PrepareProcess() {
   }
   // libmilter's threads come and go, and each would otherwise leave an arena of its own behind.
   mallopt(M_ARENA_MAX, 2);
+  // Left to adapt, the allocator would keep the memory of replaced models and large messages.
+  mallopt(M_MMAP_THRESHOLD, 256 * 1024);
 }
 
 Request AwaitRequest(std::chrono::milliseconds at_most) {

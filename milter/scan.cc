@@ -5,6 +5,9 @@
 namespace hamsafe::milter {
 namespace {
 
+// A tokenizer keeps the buffers that its largest message needed.
+constexpr std::size_t kLargestPooledMessage = 64 * 1024;
+
 std::string_view ActionName(Action action) {
   constexpr std::string_view kNames[] = {"observe", "pass", "tag", "reject", "quarantine"};
   return kNames[static_cast<std::size_t>(action)];
@@ -69,7 +72,7 @@ Decision Scan::Judge(const Filter& filter) {
     const tokenizer::Message& message = tokenizer_->Finish();
     limits_ = message.limits;
     Decision decision = filter.Judge(message, envelope_);
-    pool_->Give(std::move(*tokenizer_));
+    if (size_ <= kLargestPooledMessage) pool_->Give(std::move(*tokenizer_));
     return decision;
   } catch (const std::exception& error) {
     Fail(error.what());
