@@ -14,6 +14,8 @@ inline constexpr std::uint32_t kFeatureSetVersion = 1;
 enum class Kind : std::uint8_t {
   kSubject,    // A word of the subject.
   kBody,       // A word that the reader sees in the body.
+  kStem,       // The first five characters of a word, in the subject or the body.
+  kOpening,    // One of the first words of the subject or of a part.
   kPair,       // Two neighbouring words.
   kShape,      // How text is written: capitals, numbers, punctuation.
   kHidden,     // A word in HTML that is styled to be invisible.
@@ -23,8 +25,9 @@ enum class Kind : std::uint8_t {
   kStructure,  // MIME parts and HTML markup.
 };
 
-inline constexpr std::array<std::string_view, 9> kKindNames = {
-    "subject", "body", "pair", "shape", "hidden", "header", "relay", "link", "structure"};
+inline constexpr std::array<std::string_view, 11> kKindNames = {
+    "subject", "body",   "stem",  "opening", "pair",     "shape",
+    "hidden",  "header", "relay", "link",    "structure"};
 inline constexpr std::size_t kKindCount = kKindNames.size();
 
 using Feature = std::uint64_t;

@@ -13,6 +13,9 @@ namespace {
 
 // No language has longer words; encoded data has.
 constexpr std::size_t kLongestWord = 48;
+constexpr std::size_t kStemLength = 5;
+// Text starts with what it is about, and padding comes later.
+constexpr std::size_t kOpeningWords = 24;
 
 enum CharacterClass : unsigned {
   kLowerCase = 1,
@@ -106,8 +109,8 @@ std::size_t WordSplitter::TakeAscii(std::string_view text, std::size_t at) {
     for (; at < text.size() && (ClassOf(text[at]) & kInWord) != 0; ++at) {
       word.hash = HashStep(word.hash, text[at] | 0x20);
       word.classes |= ClassOf(text[at]);
+      word.stem_hash = ++word.length <= kStemLength ? word.hash : word.stem_hash;
     }
-    word.length += at - start;
     if (features_.keeps_texts() && word.length <= kLongestWord) [[unlikely]] {
       word_text_ += Lowered(text.substr(start, at - start));
     }
@@ -145,7 +148,9 @@ std::size_t WordSplitter::TakeOther(std::string_view text, std::size_t at) {
 }
 
 void WordSplitter::Extend(std::string_view character, unsigned classes) {
-  word_ = {HashBytes(word_.hash, character), word_.length + 1, word_.classes | classes};
+  word_.hash = HashBytes(word_.hash, character);
+  word_.classes |= classes;
+  if (++word_.length <= kStemLength) word_.stem_hash = word_.hash;
   if (features_.keeps_texts() && word_.length <= kLongestWord) word_text_ += character;
 }
 
@@ -185,12 +190,27 @@ inline void WordSplitter::AddWord(const Word& word) {
   if (word.length <= kLongestWord) [[likely]] {
     spent_.features += features_.Add(MakeFeature(style_.kind, Scrambled(word.hash + label_hash_)),
                                      [&] { return std::string(style_.label) + word_text_; });
-    if (style_.prose) AddPair(word.hash, word_text_);
+    if (style_.prose) AddInContext(word);
   }
   const bool plain = word.length <= kLongestWord &&
                      ((word.classes & (kLowerCase | kLookAlike)) == kLowerCase || word.length < 3);
   if (!plain && style_.prose) AddShapes(word);
   word_text_.clear();
+}
+
+inline void WordSplitter::AddInContext(const Word& word) {
+  if (word.length >= kStemLength) {
+    spent_.features += features_.Add(MakeFeature(Kind::kStem, Scrambled(word.stem_hash)), [&] {
+      std::size_t end = 0;
+      for (std::size_t i = 0; i < kStemLength; ++i) NextCharacter(word_text_, end);
+      return word_text_.substr(0, end);
+    });
+  }
+  if (spent_.words <= kOpeningWords) {
+    spent_.features += features_.Add(MakeFeature(Kind::kOpening, Scrambled(word.hash)),
+                                     [&] { return word_text_; });
+  }
+  AddPair(word.hash, word_text_);
 }
 
 void WordSplitter::AddShapes(const Word& word) {

@@ -15,7 +15,7 @@ struct WordStyle {
   Kind kind;
   std::string_view label;    // Goes before each word. It must outlive the text.
   std::string_view context;  // Goes before pairs and shapes.
-  bool prose;                // Whether there are pairs and shapes.
+  bool prose;                // Whether there are stems, openings, pairs and shapes.
 };
 
 // How much text is left to read.
@@ -44,8 +44,9 @@ class WordSplitter {
  private:
   struct Word {
     std::uint64_t hash = 0;
-    std::size_t length = 0;  // In characters.
-    unsigned classes = 0;    // Of all its characters together.
+    std::uint64_t stem_hash = 0;  // The hash when it had at most kStemLength characters.
+    std::size_t length = 0;       // In characters.
+    unsigned classes = 0;         // Of all its characters together.
   };
 
   std::size_t TakeAscii(std::string_view text, std::size_t at);
@@ -56,6 +57,7 @@ class WordSplitter {
   void EndWord();
   void EndUnspaced();
   void AddWord(const Word& word);
+  void AddInContext(const Word& word);
   void AddShapes(const Word& word);
   void AddPair(std::uint64_t hash, std::string_view text);
 
