@@ -14,7 +14,8 @@ std::string WithSpamd(const std::string& more = "") {
 }
 
 Outcome Spamc(std::vector<std::string> options, std::string_view message) {
-  options.insert(options.begin(), {"spamc", "-x", "-d", "127.0.0.1", "-p", "7783", "-s", "9000000"});
+  options.insert(options.begin(),
+                 {"spamc", "-x", "-d", "127.0.0.1", "-p", "7783", "-s", "9000000"});
   return RunProgram(std::move(options), message);
 }
 
@@ -53,15 +54,15 @@ TEST(Spamc, ScoresAsCheckDoes) {
   Site site(std::string(kTagging) + "spamd: {listen: 'unix:spamd.sock'}\n");
   site.Serve();
   ASSERT_EQ(RunProgram({"spamc", "-c", "-U", site / "spamd.sock"}, Spam()).status, 1);
-  const std::string checked = site.Run({"check"}, Spam()).out;
-  EXPECT_EQ(std::stod(LogValue(site.daemon().AwaitLog("via=spamd"), "score")),
-            std::stod(checked.substr(checked.rfind('\t'))));
+  EXPECT_EQ(site.LoggedScore(1), site.CheckedScore(Spam()));
 }
 
 TEST(Spamc, TellReportsForItsUserAlone) {
   Site site(WithSpamd("  allow_tell: on\n"));
   site.Serve();
-  const auto verdict_for = [](const char* user) { return Spamc({"-c", "-u", user}, Spam()).status; };
+  const auto verdict_for = [](const char* user) {
+    return Spamc({"-c", "-u", user}, Spam()).status;
+  };
   EXPECT_EQ(Spamc({"-L", "ham", "-u", "ann"}, Spam()).out, "Message successfully un/learned\n");
   EXPECT_EQ(Spamc({"-L", "ham", "-u", "ann"}, Spam()).out, "Message was already un/learned\n");
   EXPECT_TRUE(Eventually([&] { return verdict_for("ann") == 0; }));

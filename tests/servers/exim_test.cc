@@ -16,13 +16,12 @@ TEST(Exim, TagsRejectsAndGoesOnWhenTheDaemonIsDown) {
   client.Send(Ham("X-Label: 1\nX-Spam-Flag: YES\n"));
   const std::string ham = exim.AwaitDelivery("X-Label: 1");
   EXPECT_FALSE(Contains(ham, "X-Spam-Flag"));
-  const std::string checked = site.Run({"check"}, ham).out;
-  EXPECT_EQ(std::stod(LogValue(site.daemon().AwaitLog("via=spamd"), "score")),
-            std::stod(checked.substr(checked.rfind('\t'))));
+  EXPECT_EQ(site.LoggedScore(1), site.CheckedScore(ham));
 
   EXPECT_EQ(client.Send(Spam()), "550 5.7.1 Message refused as spam");
   client.Send(Spam("X-Label: 2\n"), {"ann@example.net", "abuse@example.net"});
-  EXPECT_TRUE(Contains(exim.AwaitDelivery("X-Label: 2"), "\nX-Spam-Flag: YES\nX-Spam-Status: Yes, score="));
+  EXPECT_TRUE(
+      Contains(exim.AwaitDelivery("X-Label: 2"), "\nX-Spam-Flag: YES\nX-Spam-Status: Yes, score="));
 
   site.daemon().Stop();
   client.Send(Spam("X-Label: 3\n"));

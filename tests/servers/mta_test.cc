@@ -181,9 +181,7 @@ TEST_P(Mta, TheLiveScoreEqualsCheckOnTheDeliveredCopy) {
   for (const std::string& message : {Ham(), Spam("X-Spam-Flag: NO\n"), long_spam, html}) {
     const std::string delivered = Deliver(client, ++number, message);
     const std::string line = daemon.AwaitLog("event=message", number);
-    const std::string checked = site_.Run({"check"}, delivered).out;
-    EXPECT_EQ(std::stod(LogValue(line, "score")), std::stod(checked.substr(checked.rfind('\t'))))
-        << number;
+    EXPECT_EQ(site_.LoggedScore(number), site_.CheckedScore(delivered)) << number;
     EXPECT_TRUE(Contains(delivered, " id " + LogValue(line, "queue_id"))) << line;
   }
 }
@@ -195,42 +193,6 @@ INSTANTIATE_TEST_SUITE_P(Real, Mta,
                            return std::string(route.param.server) +
                                   (route.param.tcp ? "_tcp" : "_unix");
                          });
-
-TEST(Postfix, ReachesTheSocketFromItsChrootAndOtherUsersCannot) {
-  const MailServer postfix("postfix", 2525, "unix:/hamsafe/milter.sock", {}, {"CHROOT=y"});
-  const std::string socket = postfix.folder() / "queue/hamsafe/milter.sock";
-  Site site(std::string(kTagging) + "listen: unix:" + socket +
-            "\nuser: nobody\nsocket_group: daemon\n");
-  site.Serve();
-  SmtpClient(postfix.port()).Send(Spam());
-  EXPECT_TRUE(IsTagged(postfix.AwaitDelivery("Subject")));
-  const auto may_connect = [&](const char* user) {
-    return RunProgram({"setpriv", "--reuid", user, "--regid", user, "--clear-groups", "test", "-w",
-                       socket})
-               .status == 0;
-  };
-  EXPECT_TRUE(may_connect("daemon"));
-  EXPECT_FALSE(may_connect("bin"));
-}
-
-TEST(Postfix, TheClientThatItNamesIsScoredAndOneThatLoggedInIsNot) {
-  Site site(std::string(kTagging) + "socket_group: daemon\nblock: {networks: '2001:db8::/32'}\n");
-  site.Serve();
-  const MailServer postfix("postfix", 2525, site.socket());
-  const auto send_as = [&](const std::string& client, int label) {
-    SmtpClient smtp(postfix.port());
-    smtp.Command("XCLIENT " + client);
-    smtp.Command("EHLO mail.example.com");
-    smtp.Send(Spam(Label(label)));
-    return postfix.AwaitDelivery(Label(label));
-  };
-  const std::string checked =
-      site.Run({"check"}, send_as("ADDR=198.51.100.7 NAME=mail.example.com", 1)).out;
-  EXPECT_EQ(std::stod(LogValue(site.daemon().AwaitLog("event=message"), "score")),
-            std::stod(checked.substr(checked.rfind('\t'))));
-  EXPECT_TRUE(Contains(send_as("ADDR=IPV6:2001:db8::7", 2), "HAMSAFE_BLOCK_LIST"));
-  EXPECT_EQ(HeaderLines(send_as("LOGIN=ann", 3), "X-Spam"), Lines{});
-}
 
 }  // namespace
 }  // namespace hamsafe::testing

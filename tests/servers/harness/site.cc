@@ -78,7 +78,8 @@ Site::Site(std::string_view settings, const std::filesystem::path& parent) : dir
 void Site::Configure(std::string_view settings) const {
   std::string yaml = "model: model\nfeedback: feedback\n" + std::string(settings);
   if (!Contains(yaml, "\nlisten:")) yaml += "listen: " + socket() + "\n";
-  if (!Contains(yaml, "\nuser:")) yaml += std::string("user: ") + getpwuid(geteuid())->pw_name + "\n";
+  if (!Contains(yaml, "\nuser:"))
+    yaml += std::string("user: ") + getpwuid(geteuid())->pw_name + "\n";
   model::ReplaceFile(dir_ / "hamsafe.yaml", yaml, {0644, {}});
 }
 
@@ -99,6 +100,15 @@ DaemonProcess& Site::Serve() {
 Outcome Site::Run(std::vector<std::string> arguments, std::string_view input) const {
   arguments.insert(arguments.begin() + 1, {"-c", dir_ / "hamsafe.yaml"});
   return RunHamsafe(std::move(arguments), input);
+}
+
+double Site::CheckedScore(std::string_view message) const {
+  const std::string line = Run({"check"}, message).out;
+  return std::stod(line.substr(line.rfind('\t')));
+}
+
+double Site::LoggedScore(int nth) const {
+  return std::stod(LogValue(daemon_->AwaitLog("event=message", nth), "score"));
 }
 
 }  // namespace hamsafe::testing

@@ -42,6 +42,9 @@ class Site {
   // Runs a verb with the site's settings.
   Outcome Run(std::vector<std::string> arguments,  // NOLINT(*-nodiscard)
               std::string_view input = "") const;
+  // The score that `check` gives a message, and the one that the daemon logs for its `nth`.
+  [[nodiscard]] double CheckedScore(std::string_view message) const;
+  [[nodiscard]] double LoggedScore(int nth) const;
 
  private:
   TempDir dir_;
