@@ -123,6 +123,7 @@ TEST(Faults, ReloadsAndFeedbackUnderLoadChangeNoVerdict) {
     });
   };
   std::vector<std::future<int>> load;
+  load.reserve(5);
   for (int i = 0; i < 4; ++i) {
     load.push_back(repeat([&](int n) {
       MilterClient client(site.socket());

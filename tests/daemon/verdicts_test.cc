@@ -51,13 +51,16 @@ TEST(Verdicts, AnMtaThatOffersNoShortcutsGetsTheSameAnswer) {
 }
 
 TEST(Verdicts, TheListsSeeTheClientAndTheAuthenticationResults) {
-  Site site(std::string(kTagging) +
-            "authserv_id: mx.test\nallow: {domains: example.com}\nblock: {networks: 203.0.113.0/24}\n");
+  Site site(
+      std::string(kTagging) +
+      "authserv_id: mx.test\nallow: {domains: example.com}\nblock: {networks: 203.0.113.0/24}\n");
   site.Serve();
   MilterClient client(site.socket());
   EXPECT_TRUE(client.Send(Spam()).tagged());
-  EXPECT_EQ(client.Send(Spam("Authentication-Results: mx.test;\n\tdkim=pass header.d=example.com\n")).edits,
-            Edits{});
+  EXPECT_EQ(
+      client.Send(Spam("Authentication-Results: mx.test;\n\tdkim=pass header.d=example.com\n"))
+          .edits,
+      Edits{});
   EXPECT_TRUE(MilterClient(site.socket(), "203.0.113.5").Send(Ham()).tagged());
 }
 
@@ -66,7 +69,8 @@ TEST(Verdicts, AReportActsAtOnceAndOnItsOwnAccountAlone) {
   site.Serve();
   MilterClient client(site.socket());
   const std::string message =
-      "From: shop@example.com\nSubject: Your parcel is waiting\n\nDear customer, the parcel that you "
+      "From: shop@example.com\nSubject: Your parcel is waiting\n\nDear customer, the parcel that "
+      "you "
       "ordered last week could not be delivered because nobody was at home.\nPlease confirm your "
       "address and pay the small fee for another attempt within three working days.\n";
   site.Configure(kTooCautious);
@@ -86,7 +90,8 @@ TEST(Verdicts, ReportedHamIsNotRejected) {
   site.Serve();
   ASSERT_EQ(site.Run({"learn", "ham"}, Spam()).status, 0);
   MilterClient client(site.socket());
-  EXPECT_TRUE(Eventually([&] { return client.Send(Spam()).Added("X-Spam-Status").starts_with("No,"); }));
+  EXPECT_TRUE(
+      Eventually([&] { return client.Send(Spam()).Added("X-Spam-Status").starts_with("No,"); }));
 }
 
 TEST(Verdicts, TheLogAndTheMetricsNameLimitsAndHoldNoText) {
@@ -95,7 +100,8 @@ TEST(Verdicts, TheLogAndTheMetricsNameLimitsAndHoldNoText) {
   std::string nested = "Subject: confidential\n";
   for (int level = 0; level < 2000; ++level) {
     const std::string boundary = "b" + std::to_string(level) + "x";
-    nested += "Content-Type: multipart/mixed; boundary=" + boundary + "\n\n--" + boundary + "\n";
+    nested += "Content-Type: multipart/mixed; boundary=" + boundary;
+    nested += "\n\n--" + boundary + "\n";
   }
   MilterClient client(site.socket());
   client.Send(nested + "\nconfidential\n");
@@ -106,15 +112,19 @@ TEST(Verdicts, TheLogAndTheMetricsNameLimitsAndHoldNoText) {
 
   const std::string reply = Ask("inet:127.0.0.1:9783", "GET /metrics HTTP/1.1\r\nHost: a\r\n\r\n");
   const std::string page = reply.substr(reply.find("\r\n\r\n") + 4);
+  const std::string limit_line =
+      "hamsafe_limits_hit_total{limit=\"" + limits.substr(0, limits.find(',')) + "\"} 1";
   for (const std::string& line :
-       Edits{"hamsafe_decisions_total{rule=\"gtube\"} 1", "hamsafe_messages_total{verdict=\"reject\"} 0",
+       Edits{"hamsafe_decisions_total{rule=\"gtube\"} 1",
+             "hamsafe_messages_total{verdict=\"reject\"} 0",
              "hamsafe_scan_duration_seconds_count 2", "hamsafe_model_loaded 1",
              "hamsafe_model_age_seconds ", "hamsafe_errors_total{kind=\"model\"} 0",
-             "hamsafe_feedback_reports{label=\"spam\"} 0",
-             "hamsafe_limits_hit_total{limit=\"" + limits.substr(0, limits.find(',')) + "\"} 1"}) {
+             "hamsafe_feedback_reports{label=\"spam\"} 0", limit_line}) {
     EXPECT_TRUE(Contains(page, "\n" + line)) << line << " is not in\n" << page;
   }
-  const Outcome lint = RunProgram({HAMSAFE_SOURCE_DIR "/scripts/servers/run", "prometheus", "promtool", "check", "metrics"}, page);
+  const Outcome lint = RunProgram(
+      {HAMSAFE_SOURCE_DIR "/scripts/servers/run", "prometheus", "promtool", "check", "metrics"},
+      page);
   EXPECT_EQ(lint.status, 0) << lint.out << lint.err;
   EXPECT_TRUE(Ask("inet:127.0.0.1:9783", "GET / HTTP/1.0\r\n\r\n").starts_with("HTTP/1.1 404"));
 }

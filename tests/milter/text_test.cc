@@ -18,8 +18,8 @@ Decision WithPoints(double points) {
 }
 
 TEST(Marks, TheRoundedScoreAgreesWithTheVerdict) {
-  const std::pair<double, const char*> cases[] = {
-      {7.46, "7.5"}, {5.001, "5.0"}, {5, "4.9"}, {4.97, "4.9"}, {-0.04, "0.0"}, {-12.34, "-12.3"}};
+  const std::pair<double, const char*> cases[] = {{7.46, "7.5"}, {5.001, "5.0"}, {5, "4.9"},
+                                                  {4.97, "4.9"}, {-0.04, "0.0"}, {-12.34, "-12.3"}};
   for (const auto& [points, text] : cases) EXPECT_EQ(RoundedPoints(WithPoints(points)), text);
 }
 
@@ -43,7 +43,8 @@ TEST(Marks, MarkingAMessageChangesOnlyItsVerdictAndSubject) {
       {"mbox separator", 1, "From a Mon\nA: b", "From a Mon\n" + no + "\nA: b"},
       {"stray continuation", 1, " yes\n\nb", " yes\n" + no + "\n\nb"},
       {"body that starts with a blank", 9, "Subject: a\n\n b", yes + "Subject: [S] a\n\n b"},
-      {"encoded subject", 9, "subject:=?utf-8?q?a?=\n b\n\n", yes + "subject: [S] =?utf-8?q?a?=\n b\n\n"},
+      {"encoded subject", 9, "subject:=?utf-8?q?a?=\n b\n\n",
+       yes + "subject: [S] =?utf-8?q?a?=\n b\n\n"},
       {"tagged already", 9, "Subject: [S] a\n\n", yes + "Subject: [S] a\n\n"},
       {"no subject", 9, "\nb", yes + "Subject: [S]\n\nb"},
   };
@@ -66,7 +67,8 @@ TEST(Spamd, RepliesHaveTheFormThatEachClientVersionReads) {
   const Case cases[] = {
       {"CHECK SPAMC/1.5", 7.5, "Spam: True ; 7.5 / 5.0\r\n\r\n"},
       {"CHECK SPAMC/1.5", -1, "Spam: False ; -1.0 / 5.0\r\n\r\n"},
-      {"SYMBOLS SPAMC/1.5", 7.5, "Content-length: 13\r\nSpam: True ; 7.5 / 5.0\r\n\r\nHAMSAFE_SCORE"},
+      {"SYMBOLS SPAMC/1.5", 7.5,
+       "Content-length: 13\r\nSpam: True ; 7.5 / 5.0\r\n\r\nHAMSAFE_SCORE"},
       {"SYMBOLS SPAMC/1.2", 7.5, "Spam: True ; 7.5 / 5.0\r\n\r\nHAMSAFE_SCORE\r\n"},
       {"REPORT SPAMC/1.5", 7.5, length + "Spam: True ; 7.5 / 5.0\r\n\r\n" + report},
       {"REPORT SPAMC/1.2", 7.5, "Spam: True ; 7.5 / 5.0\r\n\r\n" + report},
@@ -74,8 +76,9 @@ TEST(Spamd, RepliesHaveTheFormThatEachClientVersionReads) {
       {"REPORT_IFSPAM SPAMC/1.5", 1, "Content-length: 0\r\nSpam: No ; 1.0 / 5.0\r\n\r\n"},
   };
   for (const Case& c : cases) {
-    EXPECT_EQ(SpamdReply(ParseSpamdRequest(c.request), {WithPoints(c.points), Action::kTag, ""}, ""),
-              "SPAMD/1.1 0 EX_OK\r\n" + c.reply)
+    EXPECT_EQ(
+        SpamdReply(ParseSpamdRequest(c.request), {WithPoints(c.points), Action::kTag, ""}, ""),
+        "SPAMD/1.1 0 EX_OK\r\n" + c.reply)
         << c.request;
   }
 }
@@ -84,8 +87,9 @@ TEST(Spamd, MalformedRequestsAreRefused) {
   for (const char* head :
        {"", "GET / HTTP/1.1", "CHECK", "CHECK SPAMC/", "CHECK SPAMC/1.5\r\nno colon",
         "CHECK SPAMC/1.5\r\nContent-length: -1", "CHECK SPAMC/1.5\r\nContent-length: 1x",
-        "CHECK SPAMC/1.5\r\nContent-length: 99999999999999999999", "CHECK SPAMC/1.5\r\nCompress: xz",
-        "TELL SPAMC/1.5\r\nSet: local", "TELL SPAMC/1.5\r\nMessage-class: ham\r\nSet: local\r\nRemove: local"}) {
+        "CHECK SPAMC/1.5\r\nContent-length: 99999999999999999999",
+        "CHECK SPAMC/1.5\r\nCompress: xz", "TELL SPAMC/1.5\r\nSet: local",
+        "TELL SPAMC/1.5\r\nMessage-class: ham\r\nSet: local\r\nRemove: local"}) {
     EXPECT_THROW(ParseSpamdRequest(head), Error) << head;
   }
 }
@@ -94,7 +98,8 @@ TEST(Spamd, OnlyEximsRequestCarriesAnEnvelope) {
   const std::string text =
       "From a Mon\nX-Envelope-From: <A@b.test>\nX-Envelope-To: c@d.test, abuse@d.test\nA: b\n\n";
   std::string_view message = text;
-  const Envelope exim = TakeSpamdEnvelope(ParseSpamdRequest("REPORT SPAMC/1.2\nUser: nobody"), message);
+  const Envelope exim =
+      TakeSpamdEnvelope(ParseSpamdRequest("REPORT SPAMC/1.2\nUser: nobody"), message);
   EXPECT_EQ(exim.sender, "a@b.test");
   EXPECT_EQ(exim.recipients, (std::vector<std::string>{"c@d.test", "abuse@d.test"}));
   EXPECT_EQ(message, "A: b\n\n");
