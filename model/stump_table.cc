@@ -1,47 +1,222 @@
 #include "model/stump_table.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace hamsafe::model {
+namespace {
 
-StumpTable::StumpTable(std::vector<Stump> stumps, double bias)
-    : stumps_(std::move(stumps)), bias_(bias) {
-  std::ranges::sort(stumps_, {}, &Stump::feature);
+using tokenizer::Feature;
+
+constexpr unsigned kCodeBits = 6;
+constexpr int kLargestCode = (1 << (kCodeBits - 1)) - 1;
+constexpr std::uint32_t kCodeMask = (1U << kCodeBits) - 1;
+constexpr std::uint32_t kCodesMask = (1U << 2 * kCodeBits) - 1;
+constexpr double kOddsUnit = 0.35;
+// Sums are whole numbers, so the order of a message's features cannot change its score.
+constexpr double kMassUnit = 1.0 / 256;
+// Each mean also counts this much evidence for neither side, so one word cannot decide it.
+constexpr double kDoubt = 1.5;
+// In the overall mean that evidence leans to ham: a message that says nothing known is let through.
+constexpr double kOverallLean = -2;
+// Larger numbers in a file are damage, and could overflow a score.
+constexpr double kLargestNumber = 1e9;
+
+constexpr int Signed(std::uint32_t code) {
+  return static_cast<int>(code) - (code > kLargestCode ? 1 << kCodeBits : 0);
+}
+
+// Weights are coded by their square root, as most are small.
+constexpr int WeightOf(std::uint32_t codes) {
+  const int root = Signed(codes >> kCodeBits);
+  return root * (root < 0 ? -root : root);
+}
+
+std::uint32_t CodesOf(const Stump& stump, double weight_unit) {
+  const long odds =
+      std::clamp<long>(std::lround(stump.odds / kOddsUnit), -kLargestCode, kLargestCode);
+  long root = 0;
+  if (stump.weight != 0)
+    root = std::max(1L, std::lround(std::sqrt(std::abs(stump.weight) / weight_unit)));
+  if (stump.weight < 0) root = -root;
+  return (static_cast<std::uint32_t>(root) & kCodeMask) << kCodeBits |
+         (static_cast<std::uint32_t>(odds) & kCodeMask);
+}
+
+std::uint32_t TagOf(Feature feature) {
+  return static_cast<std::uint32_t>(feature >> 1 ^ feature >> 60) << 2 * kCodeBits;
+}
+
+// How much a stump counts in a mean: near 1 if it is one-sided, near 0 if it is common to both.
+double OneSidedness(double odds) { return 1 / (1 + std::exp(2 * (3.25 - std::abs(odds)))); }
+
+struct Mean {
+  std::int64_t moment = 0;
+  std::int64_t mass = 0;
+
+  void Add(const Mean& other) {
+    moment += other.moment;
+    mass += other.mass;
+  }
+  [[nodiscard]] double Total() const { return static_cast<double>(moment) * kMassUnit * kOddsUnit; }
+  [[nodiscard]] double Divisor() const { return static_cast<double>(mass) * kMassUnit + kDoubt; }
+};
+
+const std::array<Mean, kCodeMask + 1>& MeanByOddsCode() {
+  static const auto means = [] {
+    std::array<Mean, kCodeMask + 1> table{};
+    for (std::uint32_t code = 1; code <= kCodeMask; ++code) {
+      const std::int64_t mass = std::lround(OneSidedness(Signed(code) * kOddsUnit) / kMassUnit);
+      table[code] = {mass * Signed(code), mass};
+    }
+    return table;
+  }();
+  return means;
+}
+
+double ReadNumber(ByteReader& in) {
+  const auto number = in.Get<double>();
+  if (std::isnan(number) || std::abs(number) > kLargestNumber)
+    throw FormatError("a weight is out of range");
+  return number;
+}
+
+}  // namespace
+
+struct StumpTable::Sums {
+  std::array<Mean, 16> by_kind{};  // Room for any four bits.
+  Mean overall;
+  std::int64_t weight = 0;
+  std::int64_t strength = 0;
+
+  [[nodiscard]] double Scale() const {
+    return JointScale(static_cast<double>(strength) * kOddsUnit);
+  }
+};
+
+double JointScale(double strength) { return std::pow(strength + 4, -0.7); }
+
+StumpTable::StumpTable(std::span<const Stump> stumps, const Blend& blend, std::size_t most_slots)
+    : blend_(blend) {
+  // A quarter full, a table loses hardly a stump.
+  const std::size_t slots = std::min(4 * stumps.size(), most_slots);
+  buckets_.resize(std::max<std::size_t>(1, slots * kBytesPerSlot / sizeof(Bucket)));
+  for (const Stump& stump : stumps) {
+    weight_unit_ = std::max<double>(weight_unit_, std::abs(stump.weight));
+  }
+  weight_unit_ /= kLargestCode * kLargestCode;
+  for (const Stump& stump : stumps) {
+    const std::uint32_t tag = TagOf(stump.feature);
+    for (std::uint32_t& slot : buckets_[BucketOf(stump.feature)].slots) {
+      const std::uint32_t codes = slot == 0 ? CodesOf(stump, weight_unit_) : 0;
+      if (codes != 0) slot = tag | codes;
+      if (slot == 0 || (slot & ~kCodesMask) == tag) break;
+    }
+  }
 }
 
 StumpTable StumpTable::Read(ByteReader& in) {
-  const auto bias = in.Get<double>();
-  std::vector<Stump> stumps(in.GetCount(12));
-  for (Stump& stump : stumps) {
-    stump = {in.Get<tokenizer::Feature>(), in.Get<float>()};
-    if (!std::isfinite(stump.weight + bias)) throw FormatError("a weight is not a number");
+  StumpTable table;
+  for (double& share : table.blend_.shares) share = ReadNumber(in);
+  table.blend_.bias = ReadNumber(in);
+  table.weight_unit_ = ReadNumber(in);
+  const std::size_t count = in.GetCount(sizeof(Bucket));
+  if (count == 0) throw FormatError("its table of stumps is empty");
+  const char* bytes = in.GetRaw(count * sizeof(Bucket)).data();
+  table.buckets_.resize(count);
+  for (Bucket& bucket : table.buckets_) {
+    for (std::uint32_t& slot : bucket.slots) {
+      slot = LoadLittle<std::uint32_t>(bytes);
+      bytes += sizeof(slot);
+    }
   }
-  return {std::move(stumps), bias};
+  return table;
 }
 
 void StumpTable::Write(ByteWriter& out) const {
-  out.Put(bias_);
-  out.PutCount(stumps_.size());
-  for (const Stump& stump : stumps_) {
-    out.Put(stump.feature);
-    out.Put(stump.weight);
+  for (const double share : blend_.shares) out.Put(share);
+  out.Put(blend_.bias);
+  out.Put(weight_unit_);
+  out.PutCount(buckets_.size());
+  for (const Bucket& bucket : buckets_) {
+    for (const std::uint32_t slot : bucket.slots) out.Put(slot);
   }
 }
+
+std::size_t StumpTable::StumpCount() const {
+  std::size_t count = 0;
+  for (const Bucket& bucket : buckets_)
+    count += bucket.slots.size() - std::ranges::count(bucket.slots, 0U);
+  return count;
+}
+
+inline std::size_t StumpTable::BucketOf(Feature feature) const {
+  // One word has the same hash in several kinds, so the kind's bits must count too.
+  return (feature * 0x9E3779B97F4A7C15 >> 32) * buckets_.size() >> 32;
+}
+
+// Without a branch, the processor can wait for many buckets at once.
+inline std::uint32_t StumpTable::Find(Feature feature) const {
+  using Lanes = std::uint32_t __attribute__((vector_size(16)));
+  const auto halves = std::bit_cast<std::array<Lanes, 2>>(buckets_[BucketOf(feature)]);
+  const std::uint32_t tag = TagOf(feature);
+  const auto matching = [tag](Lanes slots) {
+    return slots & std::bit_cast<Lanes>((slots & ~kCodesMask) == tag);
+  };
+  const auto pair =
+      std::bit_cast<std::array<std::uint64_t, 2>>(matching(halves[0]) | matching(halves[1]));
+  const std::uint64_t both = pair[0] | pair[1];
+  return (both | both >> 32) & kCodesMask;
+}
+
+StumpTable::Sums StumpTable::Sum(Features features) const {
+  constexpr std::size_t kAhead = 24;
+  const auto& means = MeanByOddsCode();
+  Sums sums;
+  std::int64_t weights = 0;
+  std::int64_t strength = 0;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    __builtin_prefetch(&buckets_[BucketOf(features[std::min(i + kAhead, features.size() - 1)])]);
+    const std::uint32_t codes = Find(features[i]);
+    sums.by_kind[static_cast<std::size_t>(tokenizer::KindOf(features[i]))].Add(
+        means[codes & kCodeMask]);
+    weights += WeightOf(codes);
+    strength += codes > kCodeMask ? std::abs(Signed(codes & kCodeMask)) : 0;
+  }
+  for (const Mean& mean : sums.by_kind) sums.overall.Add(mean);
+  sums.weight = weights;
+  sums.strength = strength;
+  return sums;
+}
+
+Votes StumpTable::Vote(Features features) const {
+  const Sums sums = Sum(features);
+  Votes votes{};
+  for (std::size_t kind = 0; kind < tokenizer::kKindCount; ++kind) {
+    votes[kind] = sums.by_kind[kind].Total() / sums.by_kind[kind].Divisor();
+  }
+  votes[kOverallVote] = (sums.overall.Total() + kOverallLean * kDoubt) / sums.overall.Divisor();
+  votes[kJointVote] = static_cast<double>(sums.weight) * weight_unit_ * sums.Scale();
+  return votes;
+}
+
+double StumpTable::Score(Features features) const { return blend_.Of(Vote(features)); }
 
 std::vector<double> StumpTable::Contributions(Features features) const {
+  const Sums sums = Sum(features);
+  const double per_weight = blend_.shares[kJointVote] * weight_unit_ * sums.Scale();
+  const double overall_share = blend_.shares[kOverallVote] / sums.overall.Divisor();
   std::vector<double> moved;
-  for (const tokenizer::Feature feature : features) {
-    const auto found = std::ranges::lower_bound(stumps_, feature, {}, &Stump::feature);
-    const bool known = found != stumps_.end() && found->feature == feature;
-    moved.push_back(known ? found->weight / 10 : 0);
+  moved.reserve(features.size());
+  for (const Feature feature : features) {
+    const std::uint32_t codes = Find(feature);
+    const auto kind = static_cast<std::size_t>(tokenizer::KindOf(feature));
+    const double share = overall_share + blend_.shares.at(kind) / sums.by_kind[kind].Divisor();
+    moved.push_back(share * MeanByOddsCode()[codes & kCodeMask].Total() +
+                    per_weight * WeightOf(codes));
   }
   return moved;
-}
-
-double StumpTable::Score(Features features) const {
-  const std::vector<double> moved = Contributions(features);
-  return std::accumulate(moved.begin(), moved.end(), bias_);
 }
 
 }  // namespace hamsafe::model

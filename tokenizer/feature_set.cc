@@ -12,6 +12,8 @@ namespace hamsafe::tokenizer {
 namespace {
 
 constexpr unsigned kFirstSlotBits = 12;
+// Up to here the table favours speed, and from here on memory.
+constexpr unsigned kLargeSlotBits = 16;
 
 std::uint64_t RandomOddNumber() {
   static const std::uint64_t number = [] {
@@ -62,11 +64,12 @@ void FeatureSet::Resize(unsigned bits) {
   shift_ = 64 - bits;
   slots_.clear();
   slots_.resize(std::size_t{1} << bits);
-  order_.resize(slots_.size() * 3 / 8);
+  order_.resize(slots_.size() * 3 / (bits < kLargeSlotBits ? 8 : 4));
 }
 
 void FeatureSet::Grow() {
-  Resize(64 - shift_ + 2);
+  const unsigned bits = 64 - shift_;
+  Resize(bits + (bits < kLargeSlotBits ? 2 : 1));
   for (std::size_t i = 0; i < count_; ++i) SlotOf(order_[i]) = order_[i];
 }
 

@@ -15,7 +15,7 @@ namespace hamsafe::trainer {
 namespace {
 
 constexpr std::array kAlgorithms = std::to_array<Algorithm>({
-    {"bdc", "The default: BDC's costs over all stumps at once", PrepareBdc, ""},
+    {"bdc", "The default: BDC's costs over all stumps at once", PrepareBdc, "--alpha --gamma "},
     {"bdc-stumps", "BDC as published, with 4,000 stumps", boosting::PrepareBdcStumps,
      "--alpha --gamma --min-decrease --all-features "},
     {"bdc-trees", "BDC with 2,000 trees of depth two", boosting::PrepareBdcTrees,

@@ -22,6 +22,9 @@ struct Sample {
   double position = 0;
 };
 
+// A feature seen in one message is good evidence, but larger data sets fill a model without them.
+constexpr std::size_t FewestRowsFor(std::size_t messages) { return messages <= 30'000 ? 1 : 2; }
+
 // Immutable once built. The same mail gives the same data set with any number of threads.
 struct Dataset {
   std::vector<Sample> samples;               // By row.
@@ -29,6 +32,8 @@ struct Dataset {
   // Row r has cells[starts[r]] up to cells[starts[r + 1]]: distinct, in no particular order.
   std::vector<std::size_t> starts = {0};
   std::vector<Column> cells;
+  // Features in fewer rows have no column.
+  std::size_t fewest_rows = 1;
 
   [[nodiscard]] std::span<const Column> Columns(Row row) const {
     return {cells.data() + starts[row], cells.data() + starts[row + 1]};

@@ -1,34 +1,122 @@
 #include "trainer/bdc/bdc.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "model/stump_table.h"
+#include "trainer/bdc/blend.h"
+#include "trainer/bdc/joint.h"
+#include "trainer/bdc/odds.h"
+#include "trainer/suspects.h"
 
 namespace hamsafe::trainer {
+namespace {
 
-Fit PrepareBdc(const Dataset& data, std::span<const Row> /*rows*/, const LearnerOptions& options) {
-  return [&data, most = options.max_stumps.value_or(100'000)](std::span<const Row> rows) {
-    std::vector<std::array<float, 2>> counts(data.features.size());
-    std::array<float, 2> totals{};
-    for (const Row row : rows) {
-      const bool spam = data.samples[row].spam;
-      totals[spam] += data.samples[row].weight;
-      for (const Column column : data.Columns(row))
-        counts[column][spam] += data.samples[row].weight;
+constexpr std::size_t kFolds = 3;
+
+struct TableSize {
+  std::size_t stumps;
+  std::size_t slots;
+};
+
+// The table gets what the calibration scores leave of a model file of 2 MB.
+TableSize TableSizeFor(std::size_t rows, const LearnerOptions& options) {
+  constexpr std::size_t kFileBytes = 1'970'000;
+  constexpr std::size_t kMostCalibrationBytes = 400'000;
+  const std::size_t bytes = kFileBytes - std::min(rows * sizeof(double), kMostCalibrationBytes);
+  const std::size_t slots = bytes / model::StumpTable::kBytesPerSlot;
+  // More than fit, to fill the buckets that chance leaves half empty.
+  return {options.max_stumps.value_or(slots + slots / 4), slots};
+}
+
+model::StumpTable FitTable(const bdc::Examples& examples, TableSize size,
+                           const model::Blend& blend) {
+  const std::vector<bdc::Candidate> candidates = bdc::ChooseFeatures(examples, size.stumps);
+  const std::vector<float> weights = bdc::FitJointWeights(examples, candidates);
+  std::vector<model::Stump> stumps(candidates.size());
+  for (std::size_t i = 0; i < stumps.size(); ++i) {
+    stumps[i] = {examples.data.features[candidates[i].column], candidates[i].odds, weights[i]};
+  }
+  return {stumps, blend, size.slots};
+}
+
+// Each class is dealt round the folds, so that every fit has both.
+std::vector<model::Votes> VoteOutOfFold(const bdc::Examples& examples, TableSize size) {
+  std::vector<std::size_t> folds;
+  std::array<std::size_t, 2> dealt{};
+  for (const Row row : examples.rows)
+    folds.push_back(dealt[examples.data.samples[row].spam ? 1 : 0]++ % kFolds);
+  std::vector<model::Votes> votes(folds.size());
+  if (std::min(dealt[0], dealt[1]) < kFolds) return votes;
+  tbb::parallel_for(std::size_t{0}, kFolds, [&](std::size_t fold) {
+    std::vector<Row> others;
+    for (std::size_t i = 0; i < folds.size(); ++i) {
+      if (folds[i] != fold) others.push_back(examples.rows[i]);
     }
-    std::vector<model::Stump> stumps;
-    for (Column column = 0; column < counts.size(); ++column) {
-      const auto [ham, spam] = counts[column];
-      const float prior = 1 / (totals[0] + totals[1]);
-      const float odds = std::log((spam / totals[1] + prior) / (ham / totals[0] + prior));
-      if (ham + spam > 1) stumps.push_back({data.features[column], odds});
+    const model::StumpTable table =
+        FitTable({examples.data, others, examples.weights, examples.costs}, size, {});
+    for (std::size_t i = 0; i < folds.size(); ++i) {
+      if (folds[i] == fold) votes[i] = table.Vote(examples.data.FeaturesOf(examples.rows[i]));
     }
-    std::ranges::stable_sort(stumps, {}, [](const model::Stump& s) { return -std::abs(s.weight); });
-    stumps.resize(std::min(stumps.size(), most));
-    return std::make_shared<model::StumpTable>(std::move(stumps), 0);
+  });
+  return votes;
+}
+
+std::vector<float> WeighByAge(const Dataset& data) {
+  std::vector<float> weights;
+  weights.reserve(data.samples.size());
+  for (const Sample& sample : data.samples) {
+    // The newest mail counts e times as much as the oldest.
+    weights.push_back(sample.weight * static_cast<float>(std::exp(sample.position - 0.5)));
+  }
+  return weights;
+}
+
+// A few messages that look like the other class are hard mail, which is precious. Many are mail in
+// the wrong folder, and every feature of theirs would vouch for the wrong side.
+void DiscountWrongLabels(const Dataset& data, std::span<const std::optional<double>> scores,
+                         std::vector<float>& weights) {
+  constexpr double kShareOfHardMail = 0.005;
+  constexpr double kCountOfHardMail = 3;
+  const std::vector<double> support = LabelSupport(data, scores);
+  std::array<double, 2> excess = {-kCountOfHardMail, -kCountOfHardMail};
+  for (Row row = 0; row < support.size(); ++row) {
+    if (!scores[row]) continue;
+    excess[data.samples[row].spam ? 1 : 0] +=
+        (support[row] < kLeastSupport ? 1 : 0) - kShareOfHardMail;
+  }
+  for (Row row = 0; row < support.size(); ++row) {
+    if (excess[data.samples[row].spam ? 1 : 0] <= 0) continue;
+    weights[row] *=
+        static_cast<float>(std::clamp(5 * (support[row] - kLeastSupport / 2), 0.001, 1.0));
+  }
+}
+
+}  // namespace
+
+Fit PrepareBdcWithCosts(const Dataset& data, std::span<const Row> rows,
+                        const LearnerOptions& options, const Costs& costs) {
+  const TableSize size = TableSizeFor(rows.size(), options);
+  std::vector<float> weights = WeighByAge(data);
+  const bdc::Examples examples{data, rows, weights, costs};
+  const std::vector<model::Votes> votes = VoteOutOfFold(examples, size);
+  const model::Blend first_blend = bdc::FitBlend(examples, votes);
+  std::vector<std::optional<double>> scores(data.samples.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) scores[rows[i]] = first_blend.Of(votes[i]);
+  DiscountWrongLabels(data, scores, weights);
+  // One blend for every fit keeps the calibration scores on the installed model's scale.
+  const model::Blend blend = bdc::FitBlend(examples, votes);
+  return [&data, weights, costs, size, blend](std::span<const Row> subset) {
+    return std::make_shared<model::StumpTable>(
+        FitTable({data, subset, weights, costs}, size, blend));
   };
+}
+
+Fit PrepareBdc(const Dataset& data, std::span<const Row> rows, const LearnerOptions& options) {
+  return PrepareBdcWithCosts(data, rows, options,
+                             BdcCosts(options.alpha.value_or(4), options.gamma.value_or(1)));
 }
 
 }  // namespace hamsafe::trainer

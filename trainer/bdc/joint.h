@@ -1,0 +1,16 @@
+// trainer/bdc/joint.h: the weights of the joint vote. They minimise the costs with an L2 penalty,
+// over all stumps at once. Greedy boosting stops at the few features that separate the training
+// mail; the penalty spreads weight over all that help, and those carry over to new mail.
+#pragma once
+#include <span>
+#include <vector>
+
+#include "trainer/bdc/examples.h"
+#include "trainer/bdc/odds.h"
+
+namespace hamsafe::trainer::bdc {
+
+// A weight for each candidate, in the same order.
+std::vector<float> FitJointWeights(const Examples& examples, std::span<const Candidate> candidates);
+
+}  // namespace hamsafe::trainer::bdc

@@ -1,0 +1,108 @@
+#include "trainer/bdc/odds.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace hamsafe::trainer::bdc {
+namespace {
+
+// A feature that one class lacks counts as seen in this many messages, shared between the classes.
+// So little smoothing lets rare features speak: they are what recognises a sender or a campaign.
+constexpr double kSmoothing = 0.05;
+// A small table must not spend its room on many features of the same messages, so it is filled in
+// rounds, each favouring the messages that the earlier ones say least about.
+constexpr std::size_t kSmallTable = 100'000;
+constexpr std::size_t kRoundsForSmallTable = 8;
+
+std::vector<Candidate> CountOdds(const Examples& examples) {
+  struct Tally {
+    std::array<float, 2> weight{};  // In ham and in spam.
+    std::uint32_t rows = 0;
+  };
+  std::vector<Tally> tallies(examples.data.features.size());
+  std::array<double, 2> totals{};
+  for (const Row row : examples.rows) {
+    const std::size_t label = examples.data.samples[row].spam ? 1 : 0;
+    const float weight = examples.weights[row];
+    totals[label] += weight;
+    for (const Column column : examples.data.Columns(row)) {
+      tallies[column].weight[label] += weight;
+      ++tallies[column].rows;
+    }
+  }
+  const double floor = kSmoothing / (totals[0] + totals[1]);
+  std::vector<Candidate> candidates;
+  candidates.reserve(tallies.size());
+  for (Column column = 0; column < tallies.size(); ++column) {
+    const Tally& tally = tallies[column];
+    // A rarer feature has a column only because held-out mail has it too.
+    if (tally.rows < examples.data.fewest_rows) continue;
+    const auto ratio =
+        (tally.weight[1] / totals[1] + floor) / (tally.weight[0] / totals[0] + floor);
+    // Or a sender could vouch for a message with words that its reader never sees.
+    if (tokenizer::KindOf(examples.data.features[column]) == tokenizer::Kind::kHidden && ratio < 1)
+      continue;
+    candidates.push_back({column, std::log(static_cast<float>(ratio)), tally.rows});
+  }
+  return candidates;
+}
+
+// By column: over the examples that have it, how much they need another feature.
+std::vector<float> NeedByColumn(const Examples& examples, std::span<const Candidate> chosen) {
+  std::vector<float> odds(chosen.empty() ? 0 : examples.data.features.size());
+  for (const Candidate& candidate : chosen) odds[candidate.column] = candidate.odds;
+  std::vector<float> needs(examples.data.features.size());
+  for (const Row row : examples.rows) {
+    const std::span<const Column> columns = examples.data.Columns(row);
+    float evidence = 0;
+    if (!chosen.empty()) {
+      for (const Column column : columns) evidence += odds[column];
+    }
+    if (!examples.data.samples[row].spam) evidence = -evidence;
+    const float covered = 20 + std::max(evidence, 0.0F);
+    const float need =
+        examples.weights[row] / (static_cast<float>(columns.size() + 20) * covered * covered);
+    for (const Column column : columns) needs[column] += need;
+  }
+  return needs;
+}
+
+// A counting sort on the leading bits of the usefulness, which is as fine as the estimate deserves.
+void SortByUsefulness(const Examples& examples, const std::vector<float>& needs,
+                      std::span<Candidate> candidates) {
+  constexpr unsigned kDroppedBits = 18;
+  constexpr std::size_t kGrades = std::size_t{1} << (31 - kDroppedBits);
+  const auto grade = [&](const Candidate& candidate) {
+    // A pair repeats much of what its words say.
+    const bool pair =
+        tokenizer::KindOf(examples.data.features[candidate.column]) == tokenizer::Kind::kPair;
+    const float usefulness =
+        candidate.odds * candidate.odds * needs[candidate.column] * (pair ? 0.5F : 1.0F);
+    return kGrades - 1 - (std::bit_cast<std::uint32_t>(usefulness) >> kDroppedBits);
+  };
+  const std::vector<Candidate> unsorted(candidates.begin(), candidates.end());
+  std::vector<std::size_t> starts(kGrades);
+  for (const Candidate& candidate : unsorted) ++starts[grade(candidate)];
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+  for (const Candidate& candidate : unsorted) candidates[starts[grade(candidate)]++] = candidate;
+}
+
+}  // namespace
+
+std::vector<Candidate> ChooseFeatures(const Examples& examples, std::size_t most) {
+  std::vector<Candidate> candidates = CountOdds(examples);
+  const std::size_t rounds =
+      most < std::min(kSmallTable, candidates.size()) ? kRoundsForSmallTable : 1;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    const std::span<Candidate> all(candidates);
+    const std::size_t settled = most * round / rounds;
+    SortByUsefulness(examples, NeedByColumn(examples, all.first(settled)), all.subspan(settled));
+  }
+  candidates.resize(std::min(most, candidates.size()));
+  return candidates;
+}
+
+}  // namespace hamsafe::trainer::bdc

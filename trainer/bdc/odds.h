@@ -1,0 +1,19 @@
+// trainer/bdc/odds.h: each feature's log odds of spam, and which features deserve a stump.
+#pragma once
+#include <cstddef>
+#include <vector>
+
+#include "trainer/bdc/examples.h"
+
+namespace hamsafe::trainer::bdc {
+
+struct Candidate {
+  Column column;
+  float odds;
+  std::uint32_t rows;  // How many examples have it.
+};
+
+// At most `most` features, the most useful first.
+std::vector<Candidate> ChooseFeatures(const Examples& examples, std::size_t most);
+
+}  // namespace hamsafe::trainer::bdc
