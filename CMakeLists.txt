@@ -11,6 +11,8 @@ set(HAMSAFE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or t
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  # Those who name no build type build once, and this takes half the time.
+  option(CMAKE_UNITY_BUILD "Compile several source files as one" ON)
 endif()
 
 include(GNUInstallDirs)

@@ -9,7 +9,7 @@ endfunction()
 
 # Loading a C++ shared library costs a process 0.2 to 0.6 ms, which is much of `check` on one
 # message. So programs take the archive where there is one. libhamsafe.so cannot, as archives are
-# not position independent. ICU, libxml2 and the decompressors stay shared, for security updates.
+# not position independent. ICU, libpsl and the decompressors stay shared, for security updates.
 function(hamsafe_archived_dependency name library)
   find_library(HAMSAFE_${name}_SHARED ${library} REQUIRED)
   find_library(HAMSAFE_${name}_ARCHIVE NAMES lib${library}.a ${library} REQUIRED)

@@ -27,6 +27,10 @@ function(hamsafe_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-stringop-overflow)
   endif()
+  # This one takes the files of a unity build for headers.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
   # The code reads what strangers send. Sanitizers do these jobs in their own builds.
   if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT HAMSAFE_SANITIZE)
     target_compile_options(${target} PRIVATE -fstack-protector-strong -fstack-clash-protection

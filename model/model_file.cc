@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "model/cascade.h"
+#include "model/huge_pages.h"
 #include "model/stump_table.h"
 
 namespace hamsafe::model {
@@ -107,9 +108,12 @@ Model LoadModel(const std::filesystem::path& path) try {
 
   std::string header(kContainerHeaderSize, '\0');
   header.resize(ReadUpTo(file, path, header.data(), header.size()));
+  // So that a large file of another kind is refused without being read.
   CheckContainerHeader(kModelFile, header, status.st_size);
 
-  const auto bytes = std::make_unique_for_overwrite<char[]>(status.st_size);
+  const auto release = [&](char* memory) { FreeHuge(memory, status.st_size); };
+  const std::unique_ptr<char[], decltype(release)> bytes(
+      static_cast<char*>(AllocateHuge(status.st_size)), release);
   std::size_t size = header.copy(bytes.get(), header.size());
   size += ReadUpTo(file, path, &bytes[size], status.st_size - size);
   return DecodeModel({bytes.get(), size});

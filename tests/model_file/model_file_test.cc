@@ -14,10 +14,14 @@ namespace {
 
 constexpr tokenizer::Feature kKnown = tokenizer::MakeFeature(tokenizer::Kind::kBody, 0xabcdef00);
 
-Model SmallModel() {
+Model SmallModel(std::size_t stump_count = 1) {
+  Blend blend{.bias = -0.25};
+  blend.shares.fill(1);
+  std::vector<Stump> stumps(stump_count);
+  for (std::size_t i = 0; i < stump_count; ++i) stumps[i] = {kKnown + 2 * i, 5, 1.5F};
   return {{"bdc", 1'700'000'000, 1'600'000'000, 1'650'000'000, 3, 2},
           {{0.5, -1, -2}, {4, 3}},
-          std::make_shared<StumpTable>(std::vector<Stump>{{kKnown, 1.5F}}, -0.25)};
+          std::make_shared<StumpTable>(stumps, blend)};
 }
 
 std::string Changed(const std::function<void(Model&)>& change) {
@@ -50,6 +54,15 @@ TEST(ModelFile, KeepsEverythingAndIsClosedToOthers) {
   EXPECT_EQ(EncodeModel(loaded), EncodeModel(saved));
   using std::filesystem::perms;
   EXPECT_EQ(std::filesystem::status(dir / "model").permissions() & perms::others_all, perms::none);
+}
+
+TEST(ModelFile, LoadsModelsOnBothSidesOfTheSizesOfHugePages) {
+  const testing::TempDir dir;
+  for (const std::size_t stumps : {16'000, 17'000, 131'000, 140'000}) {
+    const Model saved = SmallModel(stumps);
+    SaveModel(saved, dir / "model");
+    EXPECT_TRUE(EncodeModel(LoadModel(dir / "model")) == EncodeModel(saved)) << stumps;
+  }
 }
 
 TEST(ModelFile, StoresNumbersLowByteFirst) {

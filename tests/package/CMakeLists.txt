@@ -1,6 +1,8 @@
 # The installed product: one release build from a git clone, then each way to install it.
 set(release ${CMAKE_CURRENT_BINARY_DIR}/release)
-file(WRITE ${PROJECT_BINARY_DIR}/.gitignore "*\n") # Wherever this build is, the clone leaves it out.
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/.gitignore)
+  file(WRITE ${PROJECT_BINARY_DIR}/.gitignore "*\n") # Keeps this build out of the clone.
+endif()
 
 add_test(NAME release_build COMMAND tests/package/build-release ${release}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
