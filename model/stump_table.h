@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "model/huge_pages.h"
 #include "model/scorer.h"
 
 namespace hamsafe::model {
@@ -67,7 +68,7 @@ class StumpTable final : public Scorer {
   [[nodiscard]] std::uint32_t Find(tokenizer::Feature feature) const;
   [[nodiscard]] Sums Sum(Features features) const;
 
-  std::vector<Bucket> buckets_;
+  std::vector<Bucket, HugePageAllocator<Bucket>> buckets_;
   Blend blend_;
   double weight_unit_ = 0;
 };

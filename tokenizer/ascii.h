@@ -1,6 +1,7 @@
 // tokenizer/ascii.h: byte tests and comparisons that do not depend on the locale.
 #pragma once
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -10,10 +11,22 @@ constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
-constexpr bool IsLetter(char c) { return IsLower(c) || IsUpper(c); }
+constexpr bool IsLetter(char c) { return IsLower(static_cast<char>(c | 0x20)); }
 constexpr bool IsAlnum(char c) { return IsLetter(c) || IsDigit(c); }
 constexpr bool IsAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 constexpr char ToLower(char c) { return IsUpper(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
+
+// `Test` as a table, for loops in which its branches would be mispredicted.
+template <bool (*Test)(char)>
+bool Tabulated(char c) {
+  static constexpr std::array<bool, 256> kAnswers = [] {
+    std::array<bool, 256> answers{};
+    for (std::size_t byte = 0; byte < answers.size(); ++byte)
+      answers[byte] = Test(static_cast<char>(byte));
+    return answers;
+  }();
+  return kAnswers[static_cast<unsigned char>(c)];
+}
 
 // -1 if `c` is no hexadecimal digit.
 constexpr int HexValue(char c) {

@@ -42,13 +42,15 @@ void FeatureSet::Clear() {
 }
 
 const Message& FeatureSet::Finish() {
-  message_.features.assign(order_.begin(), order_.begin() + count_);
+  message_.features.assign(order_.data(), order_.data() + count_);
   return message_;
 }
 
 bool FeatureSet::Add(Kind kind, std::string_view label, std::string_view value) {
-  return Add(MakeFeature(kind, HashText(value, HashText(label))),
-             [&] { return std::string(label).append(value); });
+  Batch batch(*this, 1);
+  batch.Add(MakeFeature(kind, HashText(value, HashText(label))),
+            [&] { return std::string(label).append(value); });
+  return batch.added() > 0;
 }
 
 void FeatureSet::AddMagnitude(Kind kind, std::string_view label, std::size_t count) {
@@ -61,16 +63,15 @@ void FeatureSet::Note(const Limit& limit) {
 }
 
 void FeatureSet::Resize(unsigned bits) {
-  shift_ = 64 - bits;
   slots_.clear();
   slots_.resize(std::size_t{1} << bits);
   order_.resize(slots_.size() * 3 / (bits < kLargeSlotBits ? 8 : 4));
 }
 
 void FeatureSet::Grow() {
-  const unsigned bits = 64 - shift_;
+  const unsigned bits = std::countr_zero(slots_.size());
   Resize(bits + (bits < kLargeSlotBits ? 2 : 1));
-  for (std::size_t i = 0; i < count_; ++i) SlotOf(order_[i]) = order_[i];
+  for (std::size_t i = 0; i < count_; ++i) table().SlotOf(order_[i]) = order_[i];
 }
 
 void FeatureSet::KeepText(std::string_view text) { message_.texts.push_back(ToValidUtf8(text)); }

@@ -16,28 +16,63 @@ namespace hamsafe::tokenizer {
 std::uint64_t HashText(std::string_view text, std::uint64_t seed = 0);
 
 class FeatureSet {
+  struct Table {
+    Feature* slots;
+    std::size_t mask;
+    std::uint64_t scatter;  // Random, so that a sender cannot aim all words at one slot.
+
+    [[nodiscard]] Feature& SlotOf(Feature feature) const {
+      std::size_t at = (feature * scatter >> 44) & mask;
+      // The smaller is zero if the slot is free or holds the feature: one branch, not two.
+      while (std::min(slots[at], slots[at] ^ feature) != 0) [[unlikely]] at = (at + 1) & mask;
+      return slots[at];
+    }
+  };
+
  public:
   explicit FeatureSet(bool keep_texts);
 
   void Clear();
   const Message& Finish();
 
-  // Returns whether the feature is new. `describe` is called only when its text is wanted.
-  template <typename Describe>
-  bool Add(Feature feature, Describe describe) {
-    Feature& slot = SlotOf(feature);
-    const bool fresh = slot == 0;
-    // Whether a word is new is too random to branch on.
-    slot = feature;
-    order_[count_] = feature;
-    count_ += fresh ? 1 : 0;
-    if (keep_texts_ && fresh) [[unlikely]]
-      KeepText(describe());
-    if (count_ == order_.size()) [[unlikely]]
-      Grow();
-    return fresh;
-  }
-  // Adds the feature whose text is `label` followed by `value`.
+  // Adds a run of features with the set's state in registers. Nothing else may use the set
+  // meanwhile.
+  class Batch {
+   public:
+    Batch(FeatureSet& set, std::size_t most) : set_(set) {
+      if (set.count_ + most >= set.order_.size()) [[unlikely]]
+        set.Grow();
+      table_ = set.table();
+      first_ = next_ = &set.order_[set.count_];
+      keep_texts_ = set.keep_texts_;
+    }
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch() { set_.count_ += added(); }
+
+    // `describe` is called only when the feature's text is wanted.
+    template <typename Describe>
+    [[gnu::always_inline]] void Add(Feature feature, Describe describe) {
+      Feature& slot = table_.SlotOf(feature);
+      const bool fresh = slot == 0;
+      if (keep_texts_ && fresh) [[unlikely]]
+        set_.KeepText(describe());
+      // Whether a word is new is too random to branch on.
+      slot = *next_ = feature;
+      next_ += fresh ? 1 : 0;
+    }
+    [[nodiscard]] std::size_t added() const { return next_ - first_; }
+    [[nodiscard]] bool keeps_texts() const { return keep_texts_; }
+
+   private:
+    FeatureSet& set_;
+    Table table_{};
+    Feature* first_ = nullptr;
+    Feature* next_ = nullptr;
+    bool keep_texts_ = false;
+  };
+
+  // Adds the feature whose text is `label` followed by `value`. Returns whether it is new.
   bool Add(Kind kind, std::string_view label, std::string_view value = "");
   // Adds `count`, rounded down to a power of two.
   void AddMagnitude(Kind kind, std::string_view label, std::size_t count);
@@ -51,25 +86,18 @@ class FeatureSet {
   void Note(const Limit& limit);
 
   [[nodiscard]] std::size_t size() const { return count_; }
-  [[nodiscard]] bool keeps_texts() const { return keep_texts_; }
   // For the facts besides features.
   Message& message() { return message_; }
 
  private:
-  Feature& SlotOf(Feature feature) {
-    std::size_t at = (feature * scatter_) >> shift_;
-    // The smaller of the two is zero if the slot is free or holds the feature: one branch, not two.
-    while (std::min(slots_[at], slots_[at] ^ feature) != 0) at = (at + 1) & (slots_.size() - 1);
-    return slots_[at];
-  }
+  Table table() { return {slots_.data(), slots_.size() - 1, scatter_}; }
   void Resize(unsigned bits);
   void Grow();
   void KeepText(std::string_view text);
 
   bool keep_texts_;
-  std::uint64_t scatter_;  // Random, so that a sender cannot aim all words at one slot.
-  unsigned shift_ = 0;
-  std::uint32_t count_ = 0;
+  std::uint64_t scatter_;
+  std::size_t count_ = 0;
   std::vector<Feature> slots_;
   std::vector<Feature> order_;
   Message message_;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kLongestAuthority = 512;
 
-bool IsAuthorityByte(char c) { return IsHostByte(c) || c == '@' || c == ':' || c == '%'; }
+constexpr bool IsAuthorityByte(char c) { return IsHostByte(c) || c == '@' || c == ':' || c == '%'; }
 
 }  // namespace
 
@@ -43,7 +43,8 @@ void Links::FeedText(std::string_view chunk, bool last) {
 void Links::AddAuthority(std::string_view rest) {
   if (features_.Exceeds(kLinkLimit, hosts_)) return;
   rest = rest.substr(0, kLongestAuthority);
-  std::string_view authority = rest.substr(0, SkipWhile(rest, 0, IsAuthorityByte));
+  std::string_view authority =
+      rest.substr(0, SkipWhile(rest, 0, [](char c) { return Tabulated<IsAuthorityByte>(c); }));
   if (const std::size_t at = authority.rfind('@'); at != std::string_view::npos) {
     features_.Add(Kind::kLink, "(user name)");
     authority.remove_prefix(at + 1);

@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::size_t kLongestReceived = 1'000;
 
+constexpr bool IsBreak(char c) { return IsBlank(c) || c == '(' || c == ')' || c == ';'; }
+
 // The words of a Received line. Parentheses end words and are not part of them.
 class ReceivedWords {
  public:
@@ -19,14 +21,12 @@ class ReceivedWords {
       if (text_[at_] == ';' && depth_ == 0) return {};
     }
     const std::size_t start = at_;
-    at_ = SkipWhile(text_, at_, [](char c) { return !IsBreak(c); });
+    at_ = SkipWhile(text_, at_, [](char c) { return !Tabulated<IsBreak>(c); });
     return text_.substr(start, at_ - start);
   }
   [[nodiscard]] bool in_comment() const { return depth_ > 0; }
 
  private:
-  static bool IsBreak(char c) { return IsBlank(c) || c == '(' || c == ')' || c == ';'; }
-
   std::string_view text_;
   std::size_t at_ = 0;
   int depth_ = 0;

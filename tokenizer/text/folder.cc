@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "tokenizer/ascii.h"
+#include "tokenizer/text/ascii_block.h"
 #include "tokenizer/text/utf8.h"
 
 namespace hamsafe::tokenizer {
@@ -23,8 +24,8 @@ const icu::Normalizer2& Normalizer() {
 }
 
 std::size_t SkipAscii(std::string_view text, std::size_t at) {
-  constexpr std::size_t kStride = 16;
-  while (at + kStride <= text.size() && IsAllAscii({&text[at], kStride})) at += kStride;
+  constexpr std::uint64_t kHighBits = 0x8080808080808080;
+  while (at + 8 <= text.size() && (LoadEight(&text[at]) & kHighBits) == 0) at += 8;
   return SkipWhile(text, at, IsAscii);
 }
 
@@ -37,19 +38,15 @@ void Folder::Begin() {
 }
 
 std::string_view Folder::Feed(std::string_view chunk, bool last) {
-  std::string_view unchanged;
   folded_.clear();
   carry_.Feed(chunk, [&](std::string_view text) {
-    if (last && pending_.empty() && text.data() == chunk.data() && IsAllAscii(text)) {
-      unchanged = text;
-      return text.size();
-    }
     if (!last) text = text.substr(0, CompleteSize(text));
     Fold(text);
     Flush(last ? pending_.size() : last_boundary_);
     return text.size();
   });
-  return unchanged.empty() ? folded_ : unchanged;
+  folded_.append(kPadding, '\0');
+  return {folded_.data(), folded_.size() - kPadding};
 }
 
 void Folder::Fold(std::string_view text) {
@@ -83,7 +80,8 @@ void Folder::Take(char32_t character) {
 
 void Folder::Flush(std::size_t size) {
   std::string_view text = std::string_view(pending_).substr(0, size);
-  if (!text.empty() && IsAscii(text[0])) {
+  if (text.empty()) return;
+  if (IsAscii(text[0])) {
     std::size_t second = 1;
     if (size == 1 ||
         Normalizer().hasBoundaryBefore(static_cast<UChar32>(NextCharacter(text, second)))) {

@@ -12,10 +12,13 @@ namespace hamsafe::tokenizer {
 
 class Folder {
  public:
+  // This many zero bytes follow each result, for readers that take a block at a time.
+  static constexpr std::size_t kPadding = 80;
+
   explicit Folder(FeatureSet& features) : features_(features) {}
 
   void Begin();
-  // The result lives until the next call, and no longer than `chunk`.
+  // The result lives until the next call.
   std::string_view Feed(std::string_view chunk, bool last);
 
  private:

@@ -1,18 +1,38 @@
 // tokenizer/text/utf8.h: UTF-8 as mail holds it. A byte that is no part of a valid sequence stands
 // for its windows-1252 character, so any bytes are text.
 #pragma once
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace hamsafe::tokenizer {
 
-// Reads the character at `at`, which must be inside `text`, and moves past it.
-char32_t NextCharacter(std::string_view text, std::size_t& at);
-void AppendCharacter(std::string& text, char32_t character);
 // Text and HTML that name the controls U+0080 to U+009F mean the characters of windows-1252.
 char32_t WithWindowsMeaning(char32_t character);
 // The size of `text` without a last sequence that further bytes could still complete.
 std::size_t CompleteSize(std::string_view text);
 std::string ToValidUtf8(std::string_view text);
+
+// Reads the character at `at`, which must be inside `text`, and moves past it.
+inline char32_t NextCharacter(std::string_view text, std::size_t& at) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data() + at);
+  const auto size = static_cast<int>(std::min<std::size_t>(text.size() - at, U8_MAX_LENGTH));
+  int used = 0;
+  UChar32 character = 0;
+  U8_NEXT(bytes, used, size, character);
+  at += character < 0 ? 1 : used;
+  return character < 0 ? WithWindowsMeaning(bytes[0]) : character;
+}
+
+inline void AppendCharacter(std::string& text, char32_t character) {
+  std::array<std::uint8_t, U8_MAX_LENGTH> bytes{};
+  std::size_t size = 0;
+  U8_APPEND_UNSAFE(bytes, size, character);
+  for (std::size_t i = 0; i < size; ++i) text += static_cast<char>(bytes[i]);
+}
 
 }  // namespace hamsafe::tokenizer

@@ -6,42 +6,26 @@
 #include <bit>
 
 #include "tokenizer/ascii.h"
+#include "tokenizer/text/ascii_block.h"
 #include "tokenizer/text/utf8.h"
 
 namespace hamsafe::tokenizer {
 namespace {
 
-// No language has longer words; encoded data has.
-constexpr std::size_t kLongestWord = 48;
-constexpr std::size_t kStemLength = 5;
-// Text starts with what it is about, and padding comes later.
-constexpr std::size_t kOpeningWords = 24;
-
 enum CharacterClass : unsigned {
   kLowerCase = 1,
   kUpperCase = 2,
-  kNumeral = 4,
-  kLookAlike = 8,  // Greek and Cyrillic, which senders swap into Latin words.
-  kOtherLetter = 16,
-  kInWord = 31,
-  kSymbol = 32,
-  kNotAscii = 64,
+  kLookAlike = 4,  // Greek and Cyrillic, which senders swap into Latin words.
+  kOtherClass = 8,
 };
 
-constexpr std::array<std::uint8_t, 256> kClassOfByte = [] {
-  std::array<std::uint8_t, 256> classes{};
-  for (std::size_t byte = 0; byte < classes.size(); ++byte) {
-    const auto c = static_cast<char>(byte);
-    if (IsLower(c)) classes[byte] = kLowerCase;
-    if (IsUpper(c)) classes[byte] = kUpperCase;
-    if (IsDigit(c)) classes[byte] = kNumeral;
-    if (!IsAscii(c)) classes[byte] = kNotAscii;
-    if (std::string_view("!$%?").find(c) != std::string_view::npos) classes[byte] = kSymbol;
-  }
-  return classes;
-}();
+constexpr std::size_t kFewestCapitals = 3;
+// Words are hashed in pieces of this many bytes, and nearly all have one piece.
+constexpr std::size_t kPiece = 16;
+// This bit lowers an ASCII letter, and digits and our symbols have it already.
+constexpr std::uint64_t kLowerCaseBits = 0x2020202020202020;
 
-unsigned ClassOf(char byte) { return kClassOfByte[static_cast<unsigned char>(byte)]; }
+static_assert(Folder::kPadding >= AsciiBlock::kSize + kPiece);
 
 bool IsUnspaced(char32_t c) {
   constexpr std::array<std::pair<char32_t, char32_t>, 8> kRanges = {{
@@ -59,69 +43,117 @@ bool IsUnspaced(char32_t c) {
          });
 }
 
-// Setting bit 5 lowers an ASCII letter and leaves a digit as it is.
-std::uint64_t HashStep(std::uint64_t hash, unsigned byte) {
-  return (hash + byte) * 0x9E3779B97F4A7C15;
-}
+struct Piece {
+  std::uint64_t low;
+  std::uint64_t high;
 
-std::uint64_t HashBytes(std::uint64_t hash, std::string_view bytes) {
-  for (const char byte : bytes) hash = HashStep(hash, static_cast<unsigned char>(byte));
+  [[nodiscard]] std::uint64_t Hash() const {
+    return low * 0x9E3779B97F4A7C15 + std::rotl(high * 0xC2B2AE3D27D4EB4F, 31);
+  }
+};
+
+// By size: the bits of a piece that a word of that size fills.
+constexpr auto kPieceMasks = [] {
+  std::array<Piece, kPiece + 1> masks{};
+  for (std::size_t size = 1; size <= kPiece; ++size) {
+    masks[size] = masks[size - 1];
+    (size <= 8 ? masks[size].low : masks[size].high) |= std::uint64_t{0xFF} << (size - 1) % 8 * 8;
+  }
+  return masks;
+}();
+
+// Reads up to a piece past the end of the bytes.
+std::uint64_t HashWord(const char* bytes, std::size_t size) {
+  std::uint64_t hash = 0;
+  for (std::size_t at = 0; at < size; at += kPiece) {
+    const Piece& mask = kPieceMasks[std::min(size - at, kPiece)];
+    hash = Scrambled(hash) +
+           Piece{LoadEight(bytes + at) & mask.low, LoadEight(bytes + at + 8) & mask.high}.Hash();
+  }
   return hash;
 }
 
-std::uint64_t Scrambled(std::uint64_t hash) {
-  hash = (hash ^ (hash >> 32)) * 0xD6E8FEB86659FD93;
-  return hash ^ (hash >> 32);
+// For an ASCII word of one piece, with the hashes that HashWord gives its lower-case form.
+Token ShortToken(const char* bytes, std::size_t size, bool symbol) {
+  const Piece& mask = kPieceMasks[size];
+  const Piece raw{LoadEight(bytes) & mask.low, LoadEight(bytes + 8) & mask.high};
+  const Piece lower{raw.low | (kLowerCaseBits & mask.low), raw.high | (kLowerCaseBits & mask.high)};
+  const std::uint64_t not_capitals =
+      ((raw.low | raw.high) & kLowerCaseBits) | (size < kFewestCapitals ? 1 : 0);
+  return {.text = {bytes, size},
+          .hash = lower.Hash(),
+          .stem_hash = Piece{lower.low & kPieceMasks[kStemLength].low, 0}.Hash(),
+          .stem_size = size >= kStemLength ? kStemLength : 0,
+          .capitals = not_capitals == 0,
+          .symbol = symbol};
 }
 
 }  // namespace
 
 void WordSplitter::Begin(const WordStyle& style, TextBudget budget) {
   folder_.Begin();
-  style_ = style;
-  label_hash_ = HashText(style.label);
-  context_hash_ = HashText(style.context);
+  words_ = WordFeatures(style);
   budget_ = budget;
-  spent_ = {};
-  word_ = {};
-  previous_hash_ = 0;
+  features_added_ = 0;
+  open_ = {};
   unspaced_.clear();
-  word_text_.clear();
 }
 
 void WordSplitter::Feed(std::string_view chunk, bool last) {
   if (exhausted()) return;
   const std::string_view text = folder_.Feed(chunk, last);
   for (std::size_t at = 0; at < text.size() && !exhausted();) {
-    at = IsAscii(text[at]) ? TakeAscii(text, at) : TakeOther(text, at);
+    if (!IsAscii(text[at])) {
+      at = TakeOther(text, at);
+      continue;
+    }
+    EndUnspaced();
+    // Between words of another script, a block would be classified for one byte.
+    const bool one_space = text[at] == ' ' && !IsAscii(text.data()[at + 1]);
+    const std::size_t next = open_.length > 0 || one_space ? at : TakeBlock(text, at);
+    at = next > at ? next : TakeAsciiRun(text, at);
   }
   if (!last || exhausted()) return;
   EndUnspaced();
   EndWord();
 }
 
-// Most of the tokenizer's time goes here.
-std::size_t WordSplitter::TakeAscii(std::string_view text, std::size_t at) {
-  EndUnspaced();
-  while (!exhausted()) {
-    Word word = word_;
-    const std::size_t start = at;
-    for (; at < text.size() && (ClassOf(text[at]) & kInWord) != 0; ++at) {
-      word.hash = HashStep(word.hash, text[at] | 0x20);
-      word.classes |= ClassOf(text[at]);
-      word.stem_hash = ++word.length <= kStemLength ? word.hash : word.stem_hash;
-    }
-    if (features_.keeps_texts() && word.length <= kLongestWord) [[unlikely]] {
-      word_text_ += Lowered(text.substr(start, at - start));
-    }
-    if (at == text.size() || !IsAscii(text[at])) {
-      word_ = word;
+// Takes the short words that end inside the ASCII start of one block. Most text goes this way.
+std::size_t WordSplitter::TakeBlock(std::string_view text, std::size_t at) {
+  const char* bytes = text.data() + at;
+  const AsciiBlock block(bytes);
+  std::size_t end = std::min<std::size_t>(std::countr_zero(block.other), text.size() - at);
+  FeatureSet::Batch batch(features_, AsciiBlock::kSize * WordFeatures::kMostPerToken);
+  WordFeatures words = words_;  // A local copy can stay in registers.
+  const std::size_t room = budget_.features - std::min(budget_.features, features_added_);
+  for (std::uint64_t starts = (block.alnum & ~(block.alnum << 1)) | block.symbol; starts != 0;
+       starts &= starts - 1) {
+    const std::size_t start = std::countr_zero(starts);
+    const std::size_t size = std::countr_one(block.alnum >> start);  // Zero for a symbol.
+    if (start + size >= end || size > kPiece || words.count() >= budget_.words ||
+        batch.added() >= room) {
+      end = std::min(end, start);
       break;
     }
-    word_ = {};
-    if (word.length > 0) AddWord(word);
-    if (ClassOf(text[at]) == kSymbol) TakeSymbol(text.substr(at, 1));
-    at = SkipWhile(text, at + 1, [](char c) { return ClassOf(c) == 0; });
+    words.Add(ShortToken(bytes + start, std::max<std::size_t>(size, 1), size == 0), batch,
+              previous_text_);
+  }
+  words_ = words;
+  features_added_ += batch.added();
+  return at + end;
+}
+
+// Takes ASCII that belongs to an open word, or ends that word.
+std::size_t WordSplitter::TakeAsciiRun(std::string_view text, std::size_t at) {
+  if (!IsAlnum(text[at])) {
+    EndWord();
+    return text[at] == ' ' ? at + 1 : at;
+  }
+  for (; at < text.size() && IsAlnum(text[at]); ++at) {
+    const char lower = ToLower(text[at]);
+    Extend({&lower, 1}, IsUpper(text[at])   ? kUpperCase
+                        : IsLower(text[at]) ? kLowerCase
+                                            : kOtherClass);
   }
   return at;
 }
@@ -139,103 +171,63 @@ std::size_t WordSplitter::TakeOther(std::string_view text, std::size_t at) {
   }
   EndUnspaced();
   if (in_word) {
-    Extend(character, code >= 0x370 && code < 0x530 ? kLookAlike : kOtherLetter);
+    Extend(character, code >= 0x370 && code < 0x530 ? kLookAlike : kOtherClass);
     return at;
   }
   EndWord();
-  if ((category & (U_GC_SC_MASK | U_GC_SO_MASK)) != 0) TakeSymbol(character);
+  if ((category & (U_GC_SC_MASK | U_GC_SO_MASK)) != 0) {
+    Extend(character, kOtherClass);
+    EndWord(/*symbol=*/true);
+  }
   return at;
 }
 
-void WordSplitter::Extend(std::string_view character, unsigned classes) {
-  word_.hash = HashBytes(word_.hash, character);
-  word_.classes |= classes;
-  if (++word_.length <= kStemLength) word_.stem_hash = word_.hash;
-  if (features_.keeps_texts() && word_.length <= kLongestWord) word_text_ += character;
+inline void WordSplitter::Extend(std::string_view character, unsigned classes) {
+  if (++open_.length > kLongestWord) return;
+  for (const char byte : character) open_bytes_[open_.size++] = byte;
+  open_.classes |= classes;
+  if (open_.length == kStemLength) open_.stem_size = open_.size;
 }
 
 void WordSplitter::TakeUnspaced(std::string_view character) {
   unspaced_alone_ = unspaced_.empty();
   if (!unspaced_alone_) {
-    Extend(unspaced_, kOtherLetter);
-    Extend(character, kOtherLetter);
-    previous_hash_ = 0;  // These overlap, so pairs of them would add little.
+    Extend(unspaced_, kOtherClass);
+    Extend(character, kOtherClass);
+    words_.Interrupt();  // These overlap, so pairs of them would add little.
     EndWord();
   }
   unspaced_ = character;
 }
 
-void WordSplitter::EndUnspaced() {
+inline void WordSplitter::EndUnspaced() {
   if (unspaced_.empty()) return;
-  if (unspaced_alone_) Extend(unspaced_, kOtherLetter);
+  if (unspaced_alone_) Extend(unspaced_, kOtherClass);
   EndWord();
   unspaced_.clear();
 }
 
-void WordSplitter::EndWord() {
-  if (word_.length > 0) AddWord(std::exchange(word_, {}));
-}
-
-void WordSplitter::TakeSymbol(std::string_view symbol) {
-  if (!style_.prose) return;
-  ++spent_.words;
-  const std::uint64_t hash = HashBytes(0, symbol);
-  spent_.features += features_.Add(MakeFeature(Kind::kShape, Scrambled(hash + context_hash_)),
-                                   [&] { return std::string(style_.context).append(symbol); });
-  AddPair(hash, symbol);
-}
-
-inline void WordSplitter::AddWord(const Word& word) {
-  ++spent_.words;
-  if (word.length <= kLongestWord) [[likely]] {
-    spent_.features += features_.Add(MakeFeature(style_.kind, Scrambled(word.hash + label_hash_)),
-                                     [&] { return std::string(style_.label) + word_text_; });
-    if (style_.prose) AddInContext(word);
-  }
-  const bool plain = word.length <= kLongestWord &&
-                     ((word.classes & (kLowerCase | kLookAlike)) == kLowerCase || word.length < 3);
-  if (!plain && style_.prose) AddShapes(word);
-  word_text_.clear();
-}
-
-inline void WordSplitter::AddInContext(const Word& word) {
-  if (word.length >= kStemLength) {
-    spent_.features += features_.Add(MakeFeature(Kind::kStem, Scrambled(word.stem_hash)), [&] {
-      std::size_t end = 0;
-      for (std::size_t i = 0; i < kStemLength; ++i) NextCharacter(word_text_, end);
-      return word_text_.substr(0, end);
-    });
-  }
-  if (spent_.words <= kOpeningWords) {
-    spent_.features += features_.Add(MakeFeature(Kind::kOpening, Scrambled(word.hash)),
-                                     [&] { return word_text_; });
-  }
-  AddPair(word.hash, word_text_);
-}
-
-void WordSplitter::AddShapes(const Word& word) {
+void WordSplitter::EndWord(bool symbol) {
+  if (open_.length == 0) return;
+  const OpenWord word = std::exchange(open_, {});
+  const WordStyle& style = words_.style();
   if (word.length > kLongestWord) {
     features_.Exceeds(kWordLengthLimit, word.length);
-    features_.Add(Kind::kShape, style_.context, "overlong word");
-  } else if (word.classes == kUpperCase) {
-    spent_.features +=
-        features_.Add(MakeFeature(Kind::kShape, Scrambled(word.hash + context_hash_)),
-                      [&] { return std::string(style_.context) + "capitals:" + word_text_; });
-  } else if ((word.classes & kLookAlike) != 0 && (word.classes & kLowerCase) != 0) {
-    features_.Add(Kind::kShape, style_.context, "mixed scripts");
+    if (style.prose) features_.Add(Kind::kShape, style.context, "overlong word");
+    return;
   }
-}
-
-inline void WordSplitter::AddPair(std::uint64_t hash, std::string_view text) {
-  if (previous_hash_ != 0) {
-    const std::uint64_t both = std::rotl(previous_hash_, 23) + hash + context_hash_;
-    spent_.features += features_.Add(MakeFeature(Kind::kPair, Scrambled(both)), [&] {
-      return std::string(style_.context).append(previous_text_).append(" ").append(text);
-    });
+  if (style.prose && (word.classes & kLookAlike) != 0 && (word.classes & kLowerCase) != 0) {
+    features_.Add(Kind::kShape, style.context, "mixed scripts");
   }
-  previous_hash_ = hash;
-  if (features_.keeps_texts()) [[unlikely]]
-    previous_text_ = text;
+  FeatureSet::Batch batch(features_, WordFeatures::kMostPerToken);
+  words_.Add({.text = {open_bytes_.data(), word.size},
+              .hash = HashWord(open_bytes_.data(), word.size),
+              .stem_hash = HashWord(open_bytes_.data(), word.stem_size),
+              .stem_size = word.stem_size,
+              .capitals = word.classes == kUpperCase && word.length >= kFewestCapitals,
+              .symbol = symbol},
+             batch, previous_text_);
+  features_added_ += batch.added();
 }
 
 }  // namespace hamsafe::tokenizer

@@ -1,0 +1,49 @@
+// tokenizer/text/ascii_block.h: classifies 64 bytes at once, into one bit per byte. Finding word
+// ends in these masks saves the mispredicted branch that each end costs a byte-by-byte loop.
+#pragma once
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace hamsafe::tokenizer {
+
+// Eight bytes, the first as the lowest, on any machine.
+inline std::uint64_t LoadEight(const void* bytes) {
+  std::uint64_t eight = 0;
+  std::memcpy(&eight, bytes, sizeof(eight));
+  return std::endian::native == std::endian::little ? eight : __builtin_bswap64(eight);
+}
+
+struct AsciiBlock {
+  static constexpr std::size_t kSize = 64;
+
+  std::uint64_t alnum = 0;
+  std::uint64_t symbol = 0;  // The signs that say something: ! $ % ?
+  std::uint64_t other = 0;   // Not ASCII.
+
+  explicit AsciiBlock(const char* bytes) {
+    for (std::size_t at = 0; at < kSize; at += sizeof(Lanes)) {
+      Lanes c;
+      std::memcpy(&c, bytes + at, sizeof(c));
+      const Lanes lower = c | 0x20;
+      alnum |= Bits(((lower >= 'a') & (lower <= 'z')) | ((c >= '0') & (c <= '9'))) << at;
+      symbol |= Bits((c == '!') | (c == '$') | (c == '%') | (c == '?')) << at;
+      other |= Bits(c < 0) << at;
+    }
+  }
+
+ private:
+  // The compiler turns these into the vector instructions that every processor of the target has.
+  using Lanes = signed char __attribute__((vector_size(16)));
+
+  static std::uint64_t Bits(Lanes chosen) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof(Lanes)>>(chosen);
+    const auto gather = [](std::uint64_t eight) {
+      return (eight & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    };
+    return gather(LoadEight(bytes.data())) | gather(LoadEight(&bytes[8])) << 8;
+  }
+};
+
+}  // namespace hamsafe::tokenizer
