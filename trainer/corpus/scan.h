@@ -1,0 +1,56 @@
+// trainer/corpus/scan.h: reads and tokenizes mail on every core, and hands it over in the order of
+// the files, so that nothing depends on the number of threads.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/near_copy.h"
+#include "model/scorer.h"
+#include "tokenizer/tokenizer.h"
+#include "trainer/mail/listing.h"
+#include "trainer/mail/reader.h"
+
+namespace hamsafe::trainer {
+
+struct ScanOptions {
+  tokenizer::Options tokenizer;
+  const model::Scorer* scorer = nullptr;  // Gives Digest::score.
+  std::int64_t now = 0;                   // Unix time. Mail cannot be from later.
+};
+
+// What training keeps of a message besides its features.
+struct Digest {
+  std::string name;
+  // Equal for copies of one message, however each was delivered and stored.
+  std::uint64_t identity = 0;
+  std::uint64_t route = 0;  // Tells apart copies that came through different hosts.
+  std::int64_t time = 0;    // 0 if it has no believable date.
+  double score = 0;
+  model::Sketch sketch;  // Of ham only.
+};
+
+struct Scanned {
+  Digest digest;
+  std::vector<tokenizer::Feature> features;
+};
+
+struct LabelledFile {
+  MailFile file;
+  bool spam = false;
+};
+
+Scanned ScanMessage(const Mail& stored, bool spam, tokenizer::Tokenizer& tokenizer,
+                    const ScanOptions& options);
+
+// The handlers are called one at a time. `file` is an index into `files`.
+using ScanHandler = std::function<void(std::size_t file, Scanned&& scanned)>;
+void ScanFiles(std::span<const LabelledFile> files, const ScanOptions& options,
+               const ScanHandler& on_scanned, const SkipHandler& on_skip);
+
+}  // namespace hamsafe::trainer
