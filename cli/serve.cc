@@ -35,3 +35,7 @@ Verb ServeVerb() {
 }
 
 }  // namespace hamsafe::cli
+
+// Boost.Regex passes scratch memory between threads through atomics in its compiled library, which
+// ThreadSanitizer cannot see. Other builds never call this.
+extern "C" const char* __tsan_default_suppressions() { return "race:boost/regex/v4/perl_matcher"; }

@@ -151,7 +151,7 @@ TEST(Faults, ReloadsAndFeedbackUnderLoadChangeNoVerdict) {
   daemon.AwaitLog("event=in_force", 3);
   EXPECT_EQ(daemon.Stop(), 0);
   const std::string log = daemon.Log();
-  EXPECT_FALSE(Contains(log, "Sanitizer")) << log.substr(log.find("Sanitizer"), 5000);
+  EXPECT_FALSE(Contains(log, "Sanitizer")) << log.substr(log.find("Sanitizer"), 20'000);
 }
 
 }  // namespace
