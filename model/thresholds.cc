@@ -30,9 +30,10 @@ double EstimateFromTail(const std::vector<double>& ham, double rate) {
   const std::size_t tail = std::min(ham.size() - 1, std::max<std::size_t>(10, ham.size() / 10));
   double excess = 0;
   for (std::size_t i = 0; i < tail; ++i) excess += ham[i] - ham[tail];
-  const double shortfall =
-      static_cast<double>(HamNeededToCertify(rate)) / static_cast<double>(ham.size());
-  return ham.front() + excess / static_cast<double>(tail) * std::log(shortfall);
+  const auto count = static_cast<double>(ham.size());
+  // Very few scores may understate the spread.
+  const double spread = excess / static_cast<double>(tail) * (1 + 2 / count);
+  return ham.front() + spread * std::log(static_cast<double>(HamNeededToCertify(rate)) / count);
 }
 
 }  // namespace

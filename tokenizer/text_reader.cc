@@ -40,7 +40,7 @@ void TextReader::BeginMessage() {
 
 void TextReader::EndMessage() {
   hidden_words_.Feed("", true);
-  features_.AddMagnitude(Kind::kStructure, "words:", kTextLimit.most - left_.words);
+  features_.AddMagnitude(Kind::kShape, "words:", kTextLimit.most - left_.words);
 }
 
 void TextReader::BeginPart(TextFormat format, std::string_view charset) {

@@ -4,7 +4,7 @@
 
 #include <exception>
 
-#include "tokenizer/hosts.h"
+#include "tokenizer/ascii.h"
 
 namespace hamsafe::tokenizer {
 namespace {
@@ -41,7 +41,9 @@ std::string SoleAddress(std::string_view value) {
     const mimetic::Mailbox mailbox(bare);
     const std::string local(Trimmed(mailbox.mailbox(0)));
     const std::string domain(Trimmed(mailbox.domain(0)));
-    return local.empty() || domain.empty() ? "" : local + '@' + domain;
+    return local.empty() || domain.empty() || domain.find_first_of(" <>,") != std::string::npos
+               ? ""
+               : local + '@' + domain;
   } catch (const std::exception&) {
     return "";  // mimetic throws on some malformed addresses.
   }

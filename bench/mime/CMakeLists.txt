@@ -1,0 +1,3 @@
+add_executable(compare_with_mimetic compare_with_mimetic.cc text_parts.cc)
+hamsafe_configure(compare_with_mimetic)
+target_link_libraries(compare_with_mimetic PRIVATE hamsafe_model deps::mimetic)

@@ -1,0 +1,31 @@
+// tests/tokenizer/reading.h: what the tokenizer's tests share.
+#pragma once
+#include <algorithm>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tokenizer/tokenizer.h"
+
+namespace hamsafe::testing {
+
+// Each feature as "kind text".
+std::set<std::string> FeatureTexts(std::string_view message, tokenizer::Options options = {},
+                                   const tokenizer::Client& client = {});
+// The subject and body words, in order of first appearance, with spaces between them.
+std::string WordsOf(std::string_view message);
+
+struct WordCase {
+  std::string_view name;
+  std::string message;
+  std::string_view words;
+};
+void ExpectWords(std::span<const WordCase> cases);
+
+std::string WithType(std::string_view content_type, std::string_view body);
+std::string Base64Of(std::string_view bytes);
+std::string QuotedPrintableOf(std::string_view bytes);
+std::string Repeated(std::string_view text, std::size_t count);
+
+}  // namespace hamsafe::testing

@@ -1,0 +1,1 @@
+hamsafe_test(trainer hamsafe_trainer)

@@ -1,0 +1,101 @@
+#include "model/thresholds.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace hamsafe::model {
+namespace {
+
+// The scores `count` down to 1.
+Calibration Countdown(std::size_t count) {
+  Calibration calibration;
+  calibration.ham.resize(count);
+  std::iota(calibration.ham.rbegin(), calibration.ham.rend(), 1);
+  return calibration;
+}
+
+// The false-positive rate that a threshold really has, in each of many calibrations on scores with
+// an exponential tail.
+std::vector<double> TrueRates(std::size_t count, double target) {
+  std::mt19937 random(1);
+  std::exponential_distribution<double> score;
+  std::vector<double> rates(400);
+  for (double& rate : rates) {
+    Calibration calibration;
+    for (std::size_t i = 0; i < count; ++i) calibration.ham.push_back(score(random));
+    std::ranges::sort(calibration.ham, std::greater());
+    rate = std::exp(-ThresholdFor(calibration, target).score);
+  }
+  return rates;
+}
+
+}  // namespace
+
+TEST(Thresholds, LetAsManyPassAsTheBinomialBoundAllows) {
+  const struct {
+    std::size_t ham;
+    double rate;
+    double passing;
+  } cases[] = {{598, 0.005, 0},   {946, 0.005, 0},     {947, 0.005, 1},
+               {2'995, 0.001, 0}, {29'956, 0.0001, 0}, {1'000, 0.01, 4}};
+  for (const auto& c : cases) {
+    const Threshold threshold = ThresholdFor(Countdown(c.ham), c.rate);
+    EXPECT_TRUE(threshold.certified) << c.ham;
+    EXPECT_EQ(threshold.score, static_cast<double>(c.ham) - c.passing) << c.ham;
+  }
+  EXPECT_FALSE(ThresholdFor(Countdown(597), 0.005).certified);
+  EXPECT_FALSE(ThresholdFor(Countdown(2'994), 0.001).certified);
+}
+
+TEST(Thresholds, CertifiedOnesHoldNineteenTimesInTwenty) {
+  const auto broken =
+      std::ranges::count_if(TrueRates(2'000, 0.01), [](double rate) { return rate > 0.01; });
+  EXPECT_GT(broken, 0);
+  EXPECT_LT(broken, 30);
+}
+
+TEST(Thresholds, EstimatedOnesHoldOnAverage) {
+  for (const std::size_t count : {15, 40, 150, 500}) {
+    const std::vector<double> rates = TrueRates(count, 0.005);
+    const double mean = std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
+    EXPECT_LT(mean, 0.005) << count;
+    EXPECT_GT(mean, 0.0005) << count;
+  }
+}
+
+TEST(Thresholds, NeverFallAsTheTargetDoes) {
+  double previous = 0;
+  for (int halvings = 1; halvings < 20; ++halvings) {
+    const double score = ThresholdFor(Countdown(700), std::ldexp(1, -halvings)).score;
+    EXPECT_GE(score, previous) << halvings;
+    previous = score;
+  }
+}
+
+TEST(Verdicts, RejectOnlyOnACertifiedThresholdOfAFreshModel) {
+  constexpr std::int64_t kDay = 86'400;
+  const struct {
+    std::string_view name;
+    std::optional<double> reject;
+    std::int64_t age;
+    double score;
+    Verdict verdict;
+  } cases[] = {
+      {"on the tag threshold", 0.005, 0, 996, Verdict::kHam},
+      {"above it", 0.005, 0, 996.5, Verdict::kSpam},
+      {"above the reject threshold", 0.005, 90 * kDay, 1e6, Verdict::kReject},
+      {"rejecting is off", std::nullopt, 0, 1e6, Verdict::kSpam},
+      {"uncertified", 0.001, 0, 1e6, Verdict::kSpam},
+      {"stale", 0.005, 90 * kDay + 1, 1e6, Verdict::kSpam},
+  };
+  const Model model{{}, Countdown(1'000), nullptr};
+  for (const auto& c : cases) {
+    EXPECT_EQ(Classify(c.score, ThresholdsFor(model, {0.01, c.reject, 90}, c.age)), c.verdict)
+        << c.name;
+  }
+}
+
+}  // namespace hamsafe::model

@@ -1,0 +1,144 @@
+#include "trainer/train.h"
+
+#include <gtest/gtest.h>
+#include <tbb/global_control.h>
+
+#include <set>
+
+#include "model/error.h"
+#include "model/model_file.h"
+#include "model/thresholds.h"
+#include "tests/support/invented_mail.h"
+#include "tokenizer/tokenizer.h"
+#include "trainer/calibration.h"
+#include "trainer/dataset_builder.h"
+
+namespace hamsafe::trainer {
+namespace {
+
+struct Labelled {
+  std::string message;
+  bool spam;
+};
+
+// Ham and spam by turns, oldest first.
+std::vector<Labelled> InventedMail(int per_class, int first = 0) {
+  std::vector<Labelled> mail;
+  for (int number = first; number < first + per_class; ++number) {
+    mail.push_back({testing::InventedHam(number), false});
+    mail.push_back({testing::InventedSpam(number), true});
+  }
+  return mail;
+}
+
+Dataset DatasetOf(const std::vector<Labelled>& mail) {
+  tokenizer::Tokenizer reader;
+  DatasetBuilder builder;
+  std::vector<DatasetBuilder::Choice> choices;
+  for (const Labelled& one : mail) {
+    DatasetBuilder::Choice& choice = choices.emplace_back();
+    choice.message = builder.Add(reader.Tokenize(one.message).features);
+    choice.sample.spam = one.spam;
+  }
+  return std::move(builder).Finish(std::move(choices));
+}
+
+TrainResult TrainDefault(const std::vector<Labelled>& mail, const LearnerOptions& options = {}) {
+  return Train(DatasetOf(mail), Algorithms().front(), options);
+}
+
+// The shares of later ham and of later spam that are tagged.
+std::array<double, 2> TaggedShares(const model::Model& model, double target) {
+  constexpr int kLater = 500;
+  const double threshold = model::ThresholdFor(model.calibration, target).score;
+  tokenizer::Tokenizer reader;
+  std::array<double, 2> shares{};
+  for (const Labelled& one : InventedMail(kLater, 10'000)) {
+    if (model.scorer->Score(reader.Tokenize(one.message).features) > threshold)
+      shares[one.spam ? 1 : 0] += 1.0 / kLater;
+  }
+  return shares;
+}
+
+}  // namespace
+
+TEST(Train, KeepsTheTargetOnLaterMailAndCatchesSpam) {
+  for (const int per_class : {50, 500}) {
+    const auto [ham, spam] = TaggedShares(TrainDefault(InventedMail(per_class)).model, 0.02);
+    EXPECT_LE(ham, 0.02) << per_class;
+    EXPECT_GT(spam, 0.95) << per_class;
+  }
+}
+
+TEST(Train, HonoursTheMostStumps) {
+  LearnerOptions options;
+  options.max_stumps = 300;
+  const model::Model model = TrainDefault(InventedMail(200), options).model;
+  EXPECT_LE(model.scorer->StumpCount(), 300);
+  EXPECT_GT(TaggedShares(model, 0.02)[1], 0.95);
+}
+
+TEST(Train, GivesTheSameModelOnAnyNumberOfThreads) {
+  const std::string on_all = model::EncodeModel(TrainDefault(InventedMail(100)).model);
+  const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
+  EXPECT_TRUE(model::EncodeModel(TrainDefault(InventedMail(100)).model) == on_all);
+}
+
+TEST(Train, NamesWrongLabelsOfAnyAgeAndDoesNotLearnThem) {
+  std::vector<Labelled> mail = InventedMail(300);
+  std::set<Row> wrong;
+  for (Row row = 1; row < mail.size(); row += 31) {
+    mail[row].spam = !mail[row].spam;
+    wrong.insert(row);
+  }
+  const TrainResult result = TrainDefault(mail);
+  EXPECT_EQ(std::set(result.suspects.begin(), result.suspects.end()), wrong);
+  const auto score = [&](Row row) {
+    return result.model.scorer->Score(tokenizer::Tokenizer().Tokenize(mail[row].message).features);
+  };
+  EXPECT_GT(score(1), score(32));  // Spam filed as ham, and ham filed as spam.
+}
+
+TEST(Train, GivesHiddenWordsNoSayForHam) {
+  const auto with_hidden = [](const std::string& message) {
+    return "Content-Type: text/html\n" + message + "<p hidden>preview text";
+  };
+  std::vector<Labelled> mail = InventedMail(100);
+  for (Labelled& one : mail) {
+    if (!one.spam) one.message = with_hidden(one.message);
+  }
+  const auto features =
+      tokenizer::Tokenizer().Tokenize(with_hidden(testing::InventedSpam(999))).features;
+  const std::vector<double> moved = TrainDefault(mail).model.scorer->Contributions(features);
+  double hidden_words = 0;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (tokenizer::KindOf(features[i]) != tokenizer::Kind::kHidden) continue;
+    ++hidden_words;
+    EXPECT_EQ(moved[i], 0);
+  }
+  EXPECT_EQ(hidden_words, 2);
+}
+
+TEST(Train, NeedsEnoughOfEachClass) {
+  std::vector<Labelled> mail = InventedMail(kFewestPerClass);
+  EXPECT_NO_THROW(TrainDefault(mail));
+  mail.pop_back();
+  EXPECT_THROW(TrainDefault(mail), Error);
+}
+
+TEST(Calibration, LooksForwardAndNeverScoresACopyOfFittedMail) {
+  std::vector<Labelled> mail = InventedMail(100);
+  constexpr Row kCopy = 180;
+  mail[kCopy].message = mail[2].message + "with another ending";
+  const std::vector<Trial> trials = PlanTrials(DatasetOf(mail));
+  std::size_t scored = 0;
+  for (const Trial& trial : trials) {
+    if (!trial.forward) continue;
+    EXPECT_LT(trial.fitted.back(), trial.scored.front());
+    EXPECT_EQ(std::ranges::count(trial.scored, kCopy), 0);
+    scored += trial.scored.size();
+  }
+  EXPECT_EQ(scored, 149);
+}
+
+}  // namespace hamsafe::trainer
