@@ -1,0 +1,5 @@
+foreach(program error_rates symmetric_scores vary_corpus)
+  add_executable(${program} ${program}.cc)
+  hamsafe_configure(${program})
+  target_link_libraries(${program} PRIVATE hamsafe_trainer)
+endforeach()

@@ -1,0 +1,33 @@
+// Trains the default learner on CORPUS/train with the logistic cost for both classes in place of
+// BDC's two, and prints the label and the score of each message in CORPUS/test.
+#include <fmt/format.h>
+
+#include <iostream>
+#include <numeric>
+
+#include "trainer/bdc/bdc.h"
+#include "trainer/load_dataset.h"
+#include "trainer/mail/reader.h"
+
+namespace trainer = hamsafe::trainer;
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::runtime_error("give the folder of a corpus");
+  const std::string corpus = argv[1];
+  const trainer::Dataset data =
+      trainer::LoadDataset({corpus + "/train/ham"}, {corpus + "/train/spam"});
+  std::vector<trainer::Row> rows(data.samples.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const trainer::Costs costs = trainer::StratifiedCosts(trainer::Cost::Shape::kLogistic);
+  const auto scorer = trainer::PrepareBdcWithCosts(data, rows, {}, costs)(rows);
+  hamsafe::tokenizer::Tokenizer tokenizer;
+  for (const char* label : {"ham", "spam"}) {
+    const auto print = [&](const trainer::Mail& mail) {
+      fmt::print("{} {}\n", label, scorer->Score(tokenizer.Tokenize(mail.bytes).features));
+    };
+    trainer::ReadMail(corpus + "/test/" + label, print, [](const trainer::Skipped&) {});
+  }
+} catch (const std::exception& error) {
+  std::cerr << "symmetric_scores: " << error.what() << '\n';
+  return 1;
+}
