@@ -16,6 +16,12 @@ std::string_view FirstLine(std::string_view text) {
   return text.substr(0, text.find('\n'));
 }
 
+std::string_view WithoutLineEnd(std::string_view text) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return text;
+}
+
 bool LineIsKnown(std::string_view text, bool last) {
   return last || text.size() >= kLongestLine || text.find('\n') != std::string_view::npos;
 }
@@ -40,7 +46,9 @@ void PartWalker::Feed(std::string_view chunk, bool last) {
     std::string_view rest = text;
     while (!rest.empty() && (!at_line_start_ || LineIsKnown(rest, last))) {
       if (zone_ != Zone::kHeader) {
-        rest.remove_prefix(TakeBody(rest, last));
+        const std::size_t used = TakeBody(rest, last);
+        if (used == 0) break;
+        rest.remove_prefix(used);
       } else {
         rest.remove_prefix(at_line_start_ ? TakeHeaderLine(rest) : TakeRestOfHeaderLine(rest, 0));
       }
@@ -88,12 +96,14 @@ std::size_t PartWalker::TakeBody(std::string_view text, bool last) {
     if (!LineIsKnown(text.substr(at), last)) break;
     const std::string_view line = FirstLine(text.substr(at));
     if (const auto delimiter = boundaries_.Find(line)) {
-      Cross(text.substr(0, at), *delimiter);
+      Cross(WithoutLineEnd(text.substr(0, at)), *delimiter);
       at_line_start_ = false;
       return TakeRestOfHeaderLine(text, at);
     }
   }
-  at_line_start_ = text[at - 1] == '\n';
+  // The line end before a delimiter is part of it, so the last one waits for the next line.
+  if (!last) at = WithoutLineEnd(text.substr(0, at)).size();
+  at_line_start_ = at_line_start_ && at == 0;
   const bool ends = last && zone_ == Zone::kContent;
   Deliver(text.substr(0, at), ends);
   if (ends) zone_ = Zone::kEpilogue;
