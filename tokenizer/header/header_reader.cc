@@ -114,6 +114,7 @@ void HeaderReader::Read(std::string_view name, std::string_view value) {
   if (name == "authentication-results") return KeepAuthenticationResults(value);
   const auto* field = std::ranges::lower_bound(kKnownFields, name, {}, FieldName);
   if (field == kKnownFields.end() || FieldName(*field) != name) return;
+  if (field->use == Use::kMessageId && relays_.SiteWroteMessageId(value)) return;
   std::uint8_t& count = counts_[field - kKnownFields.begin()];
   if (count == kCopiesRead) return;
   ++count;

@@ -76,11 +76,12 @@ Hop ParseReceived(std::string_view value) {
   if (EqualsLower(word, "from")) word = ParseFromClause(words, hop.client);
   if (!EqualsLower(word, "by")) return hop;
   hop.receiver = LeadingHost(words.Next());
-  while (!(word = words.Next()).empty()) {
-    if (words.in_comment() || !EqualsLower(word, "with")) continue;
+  while (hop.id.empty() && !(word = words.Next()).empty()) {
+    if (words.in_comment()) continue;
+    if (EqualsLower(word, "id")) hop.id = words.Next();
+    if (!EqualsLower(word, "with")) continue;
     word = words.Next();
     hop.fetched = StartsWithLower(word, "pop") || StartsWithLower(word, "imap");
-    break;
   }
   return hop;
 }

@@ -11,6 +11,7 @@ namespace hamsafe::tokenizer {
 struct Hop {
   Client client;
   std::string receiver;  // The host that wrote the line.
+  std::string_view id;   // Its queue id there. It points into the line.
   bool fetched = false;  // From a mailbox over POP or IMAP, long after the message arrived.
 };
 

@@ -33,6 +33,7 @@ std::string NetworkText(const IpAddress& address, std::size_t bytes) {
 
 void Relays::BeginMessage(const Client& client) {
   outside_hops_ = 0;
+  own_queue_ids_.clear();
   if (!IsOwn(client)) AddClient(client);
 }
 
@@ -40,11 +41,20 @@ void Relays::AddReceived(std::string_view value) {
   if (outside_hops_ > kMostHops) return;
   const Hop hop = ParseReceived(value);
   if (outside_hops_ == 0) {
+    if (!hop.id.empty() && own_queue_ids_.size() < kMostHops) own_queue_ids_.emplace_back(hop.id);
     if (!hop.fetched && !IsOwn(hop.client)) AddClient(hop.client);
     return;
   }
   AddHost(features_, Kind::kRelay, "by:", hop.receiver);
   if (hop.client.address && !IsLocal(*hop.client.address)) AddClient(hop.client);
+}
+
+bool Relays::SiteWroteMessageId(std::string_view value) const {
+  constexpr std::string_view kStart = "<YYYYMMDDhhmm.";
+  if (value.find('.') != kStart.size() - 1) return false;
+  value.remove_prefix(kStart.size());
+  return std::ranges::find(own_queue_ids_, value.substr(0, value.find('@'))) !=
+         own_queue_ids_.end();
 }
 
 void Relays::EndMessage() {

@@ -1,7 +1,9 @@
 // tokenizer/header/relays.h: features of the hosts that handled a message. The site's own hops come
 // first and yield none. Of the border hop only the client counts, since a milter knows no more.
 #pragma once
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "tokenizer/feature_set.h"
 
@@ -14,6 +16,8 @@ class Relays {
   void BeginMessage(const Client& client);
   // Takes the Received lines from the top.
   void AddReceived(std::string_view value);
+  // Sendmail gives a Message-ID to mail that has none, but only after its milters have run.
+  [[nodiscard]] bool SiteWroteMessageId(std::string_view value) const;
   void EndMessage();
 
  private:
@@ -23,6 +27,7 @@ class Relays {
   FeatureSet& features_;
   const Options& options_;
   std::size_t outside_hops_ = 0;
+  std::vector<std::string> own_queue_ids_;
 };
 
 }  // namespace hamsafe::tokenizer
