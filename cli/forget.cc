@@ -12,7 +12,7 @@ namespace hamsafe::cli {
 namespace {
 
 constexpr Flag kDaysFlag = {
-    "--last-days", Takes::kCount, "N",
+    "--last-days", Takes::kOne, "N",
     "In place of PATH: all that you, or the account, reported in the last N days"};
 constexpr std::size_t kMostDays = 1'000'000;
 

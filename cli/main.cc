@@ -8,6 +8,7 @@
 #include "cli/verb.h"
 #include "conf/settings.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 namespace hamsafe::cli {
 namespace {
@@ -16,7 +17,6 @@ std::vector<Verb> AllVerbs() {
   std::vector<Verb> verbs;
   for (const auto describe : {TrainVerb, CheckVerb, TokensVerb, ExplainVerb, EvalVerb, ServeVerb,
                               LearnVerb, ForgetVerb, StatusVerb, RollbackVerb, DoctorVerb}) {
-    if (describe == nullptr) continue;
     verbs.push_back(describe());
     verbs.back().flags.push_back(kConfigFlag);
   }
@@ -70,7 +70,7 @@ int RunCommandLine(int argc, char** argv) {
 }
 
 int Fail(int exit_code, std::string_view why) {
-  WriteNote(why);
+  WriteNote(model::Printable(why));
   return exit_code;
 }
 

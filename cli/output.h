@@ -3,6 +3,8 @@
 #pragma once
 #include <fmt/core.h>
 
+#include <cstddef>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -18,6 +20,16 @@ void WriteNote(std::string_view text);
 template <typename... Values>
 void PrintLine(fmt::format_string<Values...> format, Values&&... values) {
   WriteOutput(fmt::format(format, std::forward<Values>(values)...) + '\n');
+}
+
+// A line of a summary: the name, and the text in a second column.
+inline void PrintRow(std::string_view name, std::string_view text) {
+  PrintLine("{:<10}{}", name, text);
+}
+
+// "1 file", "2 files".
+inline std::string Counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 template <typename... Values>

@@ -36,6 +36,18 @@ std::optional<std::size_t> Arguments::Count(std::string_view flag) const {
   return count;
 }
 
+std::optional<double> Arguments::Number(std::string_view flag) const {
+  const std::optional<std::string> text = Value(flag);
+  if (!text) return std::nullopt;
+  double number = 0;
+  const char* const end = text->data() + text->size();
+  const auto [stop, failure] = std::from_chars(text->data(), end, number);
+  if (stop != end || failure != std::errc()) {
+    throw Error(EX_USAGE, fmt::format("{} is '{}'; use a number such as 2.5", flag, *text));
+  }
+  return number;
+}
+
 std::vector<std::string> Arguments::Paths() const {
   return Has(kPathsFlag.name) ? Values(kPathsFlag.name) : std::vector<std::string>{"-"};
 }

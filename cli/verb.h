@@ -15,7 +15,6 @@ namespace hamsafe::cli {
 enum class Takes : std::uint8_t {
   kNothing,  // A switch.
   kOne,
-  kCount,  // One whole number above zero.
   kMany,
 };
 
@@ -31,6 +30,8 @@ inline constexpr Flag kConfigFlag = {"--config", Takes::kOne, "FILE",
                                      "Settings (default: /etc/hamsafe/hamsafe.yaml, if it exists)"};
 inline constexpr Flag kModelFlag = {"--model", Takes::kOne, "FILE",
                                     "The model, in place of the one that the settings name"};
+inline constexpr Flag kHamFlag = {"--ham", Takes::kMany, "PATH", "Good mail"};
+inline constexpr Flag kSpamFlag = {"--spam", Takes::kMany, "PATH", "Spam"};
 inline constexpr Flag kPathsFlag = {
     "paths", Takes::kMany, "PATH",
     "A Maildir, an mbox, a folder of messages or one message; - or none is standard input"};
@@ -42,7 +43,9 @@ class Arguments {
 
   [[nodiscard]] bool Has(std::string_view flag) const;
   [[nodiscard]] std::optional<std::string> Value(std::string_view flag) const;
+  // Both throw an Error if the value is not such a number. A count is above zero.
   [[nodiscard]] std::optional<std::size_t> Count(std::string_view flag) const;
+  [[nodiscard]] std::optional<double> Number(std::string_view flag) const;
   [[nodiscard]] std::vector<std::string> Values(std::string_view flag) const;
   // The values of kPathsFlag, or "-" if there are none.
   [[nodiscard]] std::vector<std::string> Paths() const;
@@ -59,16 +62,16 @@ struct Verb {
 };
 
 // Each is defined in the file of its name.
-[[gnu::weak]] Verb TrainVerb();
-[[gnu::weak]] Verb CheckVerb();
-[[gnu::weak]] Verb TokensVerb();
-[[gnu::weak]] Verb ExplainVerb();
-[[gnu::weak]] Verb EvalVerb();
-[[gnu::weak]] Verb ServeVerb();
-[[gnu::weak]] Verb LearnVerb();
-[[gnu::weak]] Verb ForgetVerb();
-[[gnu::weak]] Verb StatusVerb();
-[[gnu::weak]] Verb RollbackVerb();
-[[gnu::weak]] Verb DoctorVerb();
+Verb TrainVerb();
+Verb CheckVerb();
+Verb TokensVerb();
+Verb ExplainVerb();
+Verb EvalVerb();
+Verb ServeVerb();
+Verb LearnVerb();
+Verb ForgetVerb();
+Verb StatusVerb();
+Verb RollbackVerb();
+Verb DoctorVerb();
 
 }  // namespace hamsafe::cli

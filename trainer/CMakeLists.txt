@@ -1,2 +1,2 @@
 hamsafe_folder(trainer hamsafe_feedback hamsafe_model hamsafe_tokenizer
-               deps::iostreams deps::json deps::lbfgs deps::mimetic deps::tbb)
+               deps::iostreams deps::json deps::lbfgs deps::tbb)

@@ -76,7 +76,7 @@ class CorpusReader {
   Corpus Finish() && {
     if (options_.installed != nullptr) {
       census_.distrusted =
-          DropImplausible(evidence_, options_.installed->calibration, options_.installed_threshold);
+          DropImplausible(evidence_, options_.installed->calibration, options_.tag_rate);
     }
     LimitCorrections(evidence_);
     census_.merged = MergeCopies(evidence_);

@@ -27,9 +27,9 @@ struct CorpusOptions {
   tokenizer::Options tokenizer;
   std::int64_t now = 0;                    // Unix time.
   std::optional<std::size_t> fewest_rows;  // For Dataset::fewest_rows, in place of FewestRowsFor.
-  // The model in force, if accounts' labels are to be checked against it, and its tag threshold.
+  // The model in force, if accounts' labels are to be checked against it, and the tag target.
   const model::Model* installed = nullptr;
-  double installed_threshold = 0;
+  double tag_rate = 0;
   // Told how many messages have been read; never from two threads at once.
   std::function<void(std::size_t messages)> progress;
 };

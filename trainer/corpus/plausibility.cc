@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "model/thresholds.h"
+
 namespace hamsafe::trainer {
 namespace {
 
@@ -37,13 +39,14 @@ bool Plausibility::TooMany(bool spam, std::size_t belied, std::size_t total) con
 }
 
 std::vector<Distrusted> DropImplausible(std::vector<Evidence>& evidence,
-                                        const model::Calibration& calibration, double threshold) {
+                                        const model::Calibration& calibration, double tag_rate) {
   struct Record {
     std::size_t total = 0;
     std::size_t belied = 0;
     std::size_t dropped = 0;
   };
   const Plausibility plausibility(calibration);
+  const double threshold = model::ThresholdFor(calibration, tag_rate).score;
   std::map<std::pair<std::string, bool>, Record> records;
   for (const Evidence& one : evidence) {
     if (one.account.empty()) continue;

@@ -36,8 +36,8 @@ struct Distrusted {
 };
 
 // Where too many of an account's labels of one class are belied, drops all of them that the model
-// disagrees with at `threshold`.
+// disagrees with at the threshold for `tag_rate`.
 std::vector<Distrusted> DropImplausible(std::vector<Evidence>& evidence,
-                                        const model::Calibration& calibration, double threshold);
+                                        const model::Calibration& calibration, double tag_rate);
 
 }  // namespace hamsafe::trainer

@@ -13,6 +13,7 @@
 namespace hamsafe::trainer {
 namespace {
 
+constexpr std::size_t kLongestFirstLine = 1000;
 constexpr std::size_t kPlainStep = std::size_t{64} << 10;
 // Long enough to judge the expansion by, since decompressors read ahead.
 constexpr std::size_t kExpandedStep = std::size_t{4} << 20;
@@ -22,8 +23,16 @@ constexpr std::size_t kExpandedStep = std::size_t{4} << 20;
 void Input::Open(ByteSource source) {
   source_ = std::move(source);
   begin_ = end_ = 0;
-  ended_ = compressed_ = false;
+  ended_ = compressed_ = cr_ends_lines_ = false;
   if (CompressionOf(Peek(kLongestMagic)) != Compression::kNone) StartDecompressing();
+  const std::string_view opening = Peek(kLongestFirstLine).substr(0, kLongestFirstLine);
+  cr_ends_lines_ =
+      opening.find('\n') == std::string_view::npos && opening.find('\r') < opening.size() - 1;
+  TranslateLineEnds(0);
+}
+
+void Input::TranslateLineEnds(std::size_t from) {
+  if (cr_ends_lines_) std::replace(buffer_.get() + from, buffer_.get() + end_, '\r', '\n');
 }
 
 void Input::StartDecompressing() {
@@ -66,6 +75,7 @@ void Input::ReadStep(std::size_t size) {
   for (const std::size_t goal = end_ + size; end_ < goal && !ended_;) {
     const std::size_t count = source_(buffer_.get() + end_, goal - end_);
     end_ += count;
+    TranslateLineEnds(end_ - count);
     ended_ = count == 0;
   }
 }

@@ -1,5 +1,6 @@
 // trainer/mail/input.h: a sliding window on the decompressed bytes of a file. It keeps its buffer
-// from one file to the next. Every call that reads may throw Unreadable.
+// from one file to the next. Where lines end in CR alone, it gives LF.
+// Every call that reads may throw Unreadable.
 #pragma once
 #include <cstddef>
 #include <cstdlib>
@@ -36,6 +37,7 @@ class Input {
   void ReadStep(std::size_t size);
   void MakeRoom(std::size_t size);
   void StartDecompressing();
+  void TranslateLineEnds(std::size_t from);
 
   ByteSource source_;
   // From realloc, which grows a large block without copying or touching it.
@@ -45,6 +47,7 @@ class Input {
   std::size_t end_ = 0;
   bool ended_ = true;
   bool compressed_ = false;
+  bool cr_ends_lines_ = false;
   std::size_t compressed_bytes_ = 0;
 };
 

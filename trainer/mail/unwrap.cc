@@ -1,14 +1,10 @@
 #include "trainer/mail/unwrap.h"
 
-#include <mimetic/codec/base64.h>
-#include <mimetic/codec/qp.h>
-
 #include <algorithm>
-#include <cctype>
 #include <cstring>
-#include <iterator>
 #include <optional>
 
+#include "tokenizer/mime/transfer_decoder.h"
 #include "trainer/mail/fields.h"
 #include "trainer/mail/mbox.h"
 
@@ -38,17 +34,9 @@ void ForEachPart(const Entity& entity, std::string_view type, const Visit& visit
 }
 
 std::string DecodedBody(const Entity& part) {
-  const std::string_view encoding = part.ValueOf("Content-Transfer-Encoding");
-  std::string bytes;
-  if (StartsWithAnyCase(encoding, "base64")) {
-    mimetic::Base64::Decoder().process(part.body.begin(), part.body.end(),
-                                       std::back_inserter(bytes));
-  } else if (StartsWithAnyCase(encoding, "quoted-printable")) {
-    mimetic::QP::Decoder().process(part.body.begin(), part.body.end(), std::back_inserter(bytes));
-  } else {
-    bytes = part.body;
-  }
-  return bytes;
+  tokenizer::TransferDecoder decoder;
+  decoder.Begin(tokenizer::EncodingNamed(part.ValueOf("Content-Transfer-Encoding")));
+  return std::string(decoder.Feed(part.body, /*last=*/true));
 }
 
 bool IsAttachedMessage(std::string_view type) {
@@ -79,7 +67,7 @@ std::optional<std::string> WrappedIn(const Entity& entity, bool open_complaints)
 
 std::string WithoutBlanks(std::string_view text) {
   std::string kept(text);
-  std::erase_if(kept, [](unsigned char c) { return std::isspace(c) != 0; });
+  std::erase_if(kept, tokenizer::IsBlank);
   return kept;
 }
 

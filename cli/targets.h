@@ -1,0 +1,11 @@
+// cli/targets.h: how `train` and `status` show what a model makes of the configured targets.
+#pragma once
+#include "conf/settings.h"
+#include "model/model.h"
+
+namespace hamsafe::cli {
+
+// For the site and each domain: the threshold, its standing, and the spam it should catch.
+void PrintTargets(const model::Model& model, const conf::Settings& settings);
+
+}  // namespace hamsafe::cli

@@ -1,0 +1,137 @@
+#include "cli/train_report.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <utility>
+
+#include "cli/output.h"
+#include "cli/targets.h"
+#include "model/printable.h"
+
+namespace hamsafe::cli {
+namespace {
+
+constexpr std::size_t kMostSuspectsListed = 50;
+
+std::string_view UseOf(trainer::FolderRole role) {
+  switch (role) {
+    case trainer::FolderRole::kInbox:
+    case trainer::FolderRole::kFiled:
+      return "ham";
+    case trainer::FolderRole::kJunk:
+      return "spam";
+    default:
+      return "skipped";
+  }
+}
+
+void ReportFolderPlan(const trainer::AccountFolder& folder) {
+  const bool junk = folder.role == trainer::FolderRole::kJunk;
+  std::string counts =
+      Counted((junk ? folder.spam : folder.ham).size() + folder.unlabelled, "file");
+  const auto add = [&](std::size_t count, std::string_view what) {
+    if (count > 0) counts += fmt::format("; {} {}", count, what);
+  };
+  add((junk ? folder.ham : folder.spam).size(), "given the other label by a keyword");
+  add(folder.deleted, "left out as flagged deleted or draft");
+  add(folder.unread, "left out as unread and recent");
+  PrintLine("{}\t{}\t{}: {}", UseOf(folder.role), model::Printable(folder.path),
+            model::Printable(folder.name), counts);
+}
+
+void ReportLeftOut(const trainer::Census& census) {
+  std::map<std::string_view, std::size_t> by_reason;
+  for (const trainer::Skipped& skipped : census.skipped) {
+    Note("skipped {}: {}", model::Printable(skipped.name), skipped.reason);
+    ++by_reason[skipped.reason];
+  }
+  for (const trainer::Conflict& conflict : census.merged.conflicts) {
+    Note("left out a message that is both ham ({}) and spam ({})",
+         model::Printable(conflict.ham_name), model::Printable(conflict.spam_name));
+  }
+  bool any = false;
+  const auto row = [&](std::size_t count, std::string_view why) {
+    if (count > 0)
+      PrintRow(std::exchange(any, true) ? "" : "Skipped", fmt::format("{}: {}", count, why));
+  };
+  for (const auto& [reason, count] : by_reason) row(count, reason);
+  row(census.merged.duplicates, "duplicates");
+  row(2 * census.merged.conflicts.size(), "the same message under both labels");
+  row(census.merged.overruled, "a report gave the message the other label");
+  for (const trainer::Distrusted& one : census.distrusted) {
+    row(one.count,
+        fmt::format("the account {} calls much ordinary {} {}", model::Printable(one.account),
+                    one.spam ? "ham" : "spam", one.spam ? "spam" : "ham"));
+  }
+  if (!any) PrintRow("Skipped", "0");
+}
+
+}  // namespace
+
+void ShowProgress(std::string_view text) {
+  if (isatty(STDERR_FILENO) != 0) std::fputs(fmt::format("\r\033[K{}", text).c_str(), stderr);
+}
+
+void ReportPlan(const trainer::Sources& sources) {
+  for (const bool spam : {false, true}) {
+    for (const std::string& path : spam ? sources.spam : sources.ham) {
+      PrintLine("{}\t{}\t{}", spam ? "spam" : "ham", model::Printable(path),
+                Counted(trainer::ListMailFiles(path).size(), "file"));
+    }
+  }
+  for (const trainer::Account& account : sources.accounts) {
+    std::for_each(account.folders.begin(), account.folders.end(), ReportFolderPlan);
+  }
+  const std::size_t reports = sources.feedback ? ListReports(*sources.feedback).size() : 0;
+  if (reports > 0) {
+    PrintLine("reports\t{}\t{}", sources.feedback->folder.string(), Counted(reports, "file"));
+  }
+}
+
+void ReportCorpus(const trainer::Corpus& corpus) {
+  const trainer::Census& census = corpus.census;
+  const std::size_t ham = corpus.ham_sketches.size();
+  const std::string reports =
+      census.reports == 0 ? "" : fmt::format(" ({} from feedback)", census.reports);
+  PrintRow("Read", fmt::format("{}{}; using {} ham and {} spam", Counted(census.read, "message"),
+                               reports, ham, corpus.data.samples.size() - ham));
+  ReportLeftOut(census);
+  for (const std::string& account : census.limited_accounts) {
+    PrintRow("Weights", fmt::format("the account {} counts for less, as it outnumbers all the rest",
+                                    model::Printable(account)));
+  }
+}
+
+void ReportModel(const trainer::Dataset& data, const trainer::TrainResult& result,
+                 const conf::Settings& settings) {
+  const model::Model& model = result.model;
+  PrintRow("Model", fmt::format("{}, {} stumps, calibrated on {} ham", model.provenance.algorithm,
+                                model.scorer->StumpCount(), model.calibration.ham.size()));
+  PrintTargets(model, settings);
+  if (result.suspects.empty()) return;
+  PrintRow("Suspects", fmt::format("{} may be wrongly labelled, the most doubtful first",
+                                   Counted(result.suspects.size(), "message")));
+  const std::size_t listed = std::min(result.suspects.size(), kMostSuspectsListed);
+  for (std::size_t i = 0; i < listed; ++i) {
+    const trainer::Sample& sample = data.samples[result.suspects[i]];
+    PrintRow("", fmt::format("filed as {:<4}  {}", sample.spam ? "spam" : "ham",
+                             model::Printable(sample.name)));
+  }
+  if (listed < result.suspects.size()) {
+    PrintRow("", fmt::format("and {} more", result.suspects.size() - listed));
+  }
+}
+
+void ReportComparison(const trainer::Comparison& comparison) {
+  PrintRow("Compared",
+           fmt::format("the new model catches {:.1f}% and the installed one {:.1f}% of {}",
+                       100 * comparison.new_catches, 100 * comparison.installed_catches,
+                       comparison.on_recent_mail
+                           ? fmt::format("{} recent spam that neither has seen", comparison.spam)
+                           : "the spam that each held out"));
+}
+
+}  // namespace hamsafe::cli

@@ -1,0 +1,86 @@
+#include "trainer/guard.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/thresholds.h"
+#include "trainer/corpus/plausibility.h"
+#include "trainer/missed.h"
+
+namespace hamsafe::trainer {
+namespace {
+
+// Thresholds come from the few highest scores of ham, so two sound models can differ this much.
+constexpr double kTolerableLoss = 0.15;
+
+double ShareAbove(const std::vector<double>& scores, double threshold) {
+  const auto above =
+      std::count_if(scores.begin(), scores.end(), [&](double score) { return score > threshold; });
+  return static_cast<double>(above) / static_cast<double>(scores.size());
+}
+
+double TwoStandardErrors(double share, std::size_t count) {
+  return 2 * std::sqrt(share * (1 - share) / static_cast<double>(std::max<std::size_t>(count, 1)));
+}
+
+}  // namespace
+
+std::optional<std::string> ObjectionToLabels(const Corpus& corpus, const model::Model& installed) {
+  const Plausibility plausibility(installed.calibration);
+  for (const bool spam : {true, false}) {
+    std::size_t total = 0;
+    std::size_t belied = 0;
+    for (Row row = 0; row < corpus.data.samples.size(); ++row) {
+      if (corpus.data.samples[row].spam != spam) continue;
+      ++total;
+      if (plausibility.Belies(spam, corpus.installed_scores[row])) ++belied;
+    }
+    if (!plausibility.TooMany(spam, belied, total)) continue;
+    return fmt::format(
+        "{} of the {} messages given as {} look like ordinary {} to it; are the "
+        "folders swapped?",
+        belied, total, spam ? "spam" : "ham", spam ? "ham" : "spam");
+  }
+  return std::nullopt;
+}
+
+Comparison CompareModels(const Corpus& corpus, const model::Model& installed,
+                         const TrainResult& candidate, double tag_rate) {
+  const Plausibility plausibility(installed.calibration);
+  ClassScores by_installed;
+  std::vector<double> spam_by_new;
+  for (Row row = 0; row < corpus.data.samples.size(); ++row) {
+    const Sample& sample = corpus.data.samples[row];
+    const std::optional<double>& held_out = candidate.held_out[row];
+    if (sample.time <= installed.provenance.newest_mail || !held_out) continue;
+    // Spam that was filed as ham must not be held against the model that recognises it.
+    if (!sample.spam && plausibility.Belies(false, corpus.installed_scores[row])) continue;
+    by_installed.Add(sample.spam, corpus.installed_scores[row]);
+    if (sample.spam) spam_by_new.push_back(*held_out);
+  }
+
+  const model::Threshold old_tag = model::ThresholdFor(installed.calibration, tag_rate);
+  const model::Threshold new_tag = model::ThresholdFor(candidate.model.calibration, tag_rate);
+  const double promised = model::ExpectedCatchRate(installed.calibration, old_tag);
+  Comparison result{false, candidate.model.calibration.spam.size(), promised,
+                    model::ExpectedCatchRate(candidate.model.calibration, new_tag)};
+  if (spam_by_new.size() >= kFewestPerClass) {
+    // The installed model gets no credit for what it catches by overstepping the target.
+    const double threshold =
+        by_installed.ham.empty()
+            ? old_tag.score
+            : std::max(old_tag.score, HindsightThreshold(by_installed.ham, tag_rate));
+    result = {true, spam_by_new.size(), ShareAbove(by_installed.spam, threshold),
+              ShareAbove(spam_by_new, new_tag.score)};
+  }
+  // Held-out scores come from fits on less mail than a whole model has, so the bar is no higher
+  // than what the installed model showed when it was measured in that way.
+  const double bar = std::min(result.installed_catches, promised);
+  result.clearly_worse = bar - result.new_catches >
+                         kTolerableLoss + TwoStandardErrors(result.new_catches, result.spam);
+  return result;
+}
+
+}  // namespace hamsafe::trainer
