@@ -25,6 +25,6 @@ inline constexpr Limit kWordLengthLimit{"word_length", 10'000};
 inline constexpr Limit kCombiningMarkLimit{"combining_marks", 30};
 // Each part may use half of what the parts before it have left of these two.
 inline constexpr Limit kTextLimit{"text", 4'000'000};
-inline constexpr Limit kVocabularyLimit{"vocabulary", 70'000};
+inline constexpr Limit kVocabularyLimit{"vocabulary", 64'000};
 
 }  // namespace hamsafe::tokenizer

@@ -8,6 +8,8 @@ namespace {
 constexpr WordStyle kHiddenWords{Kind::kHidden, "", "", false};
 // Hidden words are a hint and no more, and a budget of their own keeps them from crowding out text.
 constexpr TextBudget kHiddenBudget{2'000, 2'000};
+// The same for subjects and file names.
+constexpr TextBudget kLineBudget{100'000, 8'000};
 constexpr std::size_t kMetaWindow = 2'048;
 
 std::string MetaCharset(std::string_view html) {
@@ -35,12 +37,13 @@ TextReader::TextReader(FeatureSet& features)
 void TextReader::BeginMessage() {
   links_.BeginMessage();
   hidden_words_.Begin(kHiddenWords, kHiddenBudget);
-  left_ = {kTextLimit.most, kVocabularyLimit.most};
+  left_for_parts_ = {kTextLimit.most, kVocabularyLimit.most};
+  left_for_lines_ = kLineBudget;
 }
 
 void TextReader::EndMessage() {
   hidden_words_.Feed("", true);
-  features_.AddMagnitude(Kind::kShape, "words:", kTextLimit.most - left_.words);
+  features_.AddMagnitude(Kind::kShape, "words:", kTextLimit.most - left_for_parts_.words);
 }
 
 void TextReader::BeginPart(TextFormat format, std::string_view charset) {
@@ -51,7 +54,7 @@ void TextReader::BeginPart(TextFormat format, std::string_view charset) {
   if (format == TextFormat::kHtml) html_.Begin();
   unfolder_.Begin(format == TextFormat::kFlowed ? Folding::kFlowed : Folding::kCalendar);
   gtube_ = {};
-  BeginWords(kBodyWords);
+  BeginWords(kBodyWords, left_for_parts_);
 }
 
 void TextReader::Feed(std::string_view chunk, bool last) {
@@ -79,26 +82,26 @@ void TextReader::FeedLabelled(std::string_view chunk, bool last) {
   }
   words_.Feed(text, last);
   links_.FeedText(text, last);
-  if (last) EndWords();
+  if (last) EndWords(left_for_parts_);
 }
 
 void TextReader::AddLine(std::string_view text, const WordStyle& style) {
-  BeginWords(style);
+  BeginWords(style, left_for_lines_);
   words_.Feed(text, true);
-  EndWords();
+  EndWords(left_for_lines_);
 }
 
 // Taking half of what is left keeps a long attachment from hiding the text after it.
-void TextReader::BeginWords(const WordStyle& style) {
-  words_.Begin(style, {left_.words / 2, left_.features / 2});
+void TextReader::BeginWords(const WordStyle& style, TextBudget left) {
+  words_.Begin(style, {left.words / 2, left.features / 2});
 }
 
-void TextReader::EndWords() {
+void TextReader::EndWords(TextBudget& left) {
   const TextBudget spent = words_.spent();
   if (words_.exhausted())
-    features_.Note(spent.words >= left_.words / 2 ? kTextLimit : kVocabularyLimit);
-  left_.words -= std::min(left_.words, spent.words);
-  left_.features -= std::min(left_.features, spent.features);
+    features_.Note(spent.words >= left.words / 2 ? kTextLimit : kVocabularyLimit);
+  left.words -= std::min(left.words, spent.words);
+  left.features -= std::min(left.features, spent.features);
 }
 
 }  // namespace hamsafe::tokenizer

@@ -30,8 +30,8 @@ class TextReader {
 
  private:
   void FeedLabelled(std::string_view chunk, bool last);
-  void BeginWords(const WordStyle& style);
-  void EndWords();
+  void BeginWords(const WordStyle& style, TextBudget left);
+  void EndWords(TextBudget& left);
 
   FeatureSet& features_;
   CharsetDecoder charsets_;
@@ -45,7 +45,8 @@ class TextReader {
   TextFormat format_ = TextFormat::kPlain;
   bool awaiting_label_ = false;  // HTML without a MIME charset may name one in its first bytes.
   std::string first_bytes_;
-  TextBudget left_{};
+  TextBudget left_for_parts_{};
+  TextBudget left_for_lines_{};
 };
 
 inline constexpr WordStyle kSubjectWords{Kind::kSubject, "", "subject:", true};

@@ -41,7 +41,15 @@ TEST(Limits, AreNamedWhenPassedAndHideNothingAfterThem) {
     std::string_view limit;
   } cases[] = {
       {"deepest nesting", Nested(kNestingLimit.most, "\nneedle"), ""},
-      {"deeper", Nested(kNestingLimit.most + 1, "\nneedle"), "nesting"},
+      {"deeper", Nested(kNestingLimit.most + 1, "Content-Transfer-Encoding: base64\n\nbmVlZGxl"),
+       "nesting"},
+      {"after a deeper one", Nested(kNestingLimit.most + 1, "\n--b200--\n--b199\n\nneedle"),
+       "nesting"},
+      {"many file names",
+       Nested(1, Numbered("Content-Type: image/png; name=\"" + Numbered("a", " ", 5) + "x",
+                          ".png\"\n--b0\n", 4'000) +
+                     "\nneedle"),
+       "vocabulary"},
       {"deepest encoding", EncodedInside(kEncodedNestingLimit.most, "\nneedle"), ""},
       {"deeper encoding", Nested(1, EncodedInside(4, "\nx") + next_part), "encoded_nesting"},
       {"most parts", Nested(1, Repeated("--b0\n", kPartLimit.most - 2) + "\nneedle"), ""},

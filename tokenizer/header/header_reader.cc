@@ -103,6 +103,7 @@ void HeaderReader::BeginMessage(const Client& client) {
   static_assert(kKnownFields.size() <= kMostKnownFields);
   relays_.BeginMessage(client);
   counts_.fill(0);
+  subject_count_ = 0;
   previous_label_ = "";
 }
 
@@ -110,7 +111,7 @@ void HeaderReader::EndMessage() { relays_.EndMessage(); }
 
 void HeaderReader::Read(std::string_view name, std::string_view value) {
   if (name == "received") return ReadReceived(value);
-  if (name == "subject") return ReadSubject(value);
+  if (name == "subject" && ++subject_count_ <= kCopiesRead) return ReadSubject(value);
   if (name == "authentication-results") return KeepAuthenticationResults(value);
   const auto* field = std::ranges::lower_bound(kKnownFields, name, {}, FieldName);
   if (field == kKnownFields.end() || FieldName(*field) != name) return;

@@ -45,6 +45,7 @@ class HeaderReader {
   WordSplitter words_;
   CharsetDecoder charsets_;
   std::array<std::uint8_t, kMostKnownFields> counts_{};
+  std::size_t subject_count_ = 0;
   std::string_view previous_label_;
 };
 

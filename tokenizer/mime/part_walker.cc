@@ -37,6 +37,7 @@ void PartWalker::Begin() {
   boundaries_.CloseTo(0);
   field_.Clear();
   preamble_.clear();
+  level_forgotten_ = false;
   BeginHeader("text/plain");
   at_line_start_ = at_message_start_ = outermost_ = true;
 }
@@ -152,7 +153,11 @@ void PartWalker::EndHeader() {
   }
   if (part_.type.starts_with("multipart/")) {
     const std::string boundary = FindParameter(part_.content_type, "boundary").value;
-    if (!boundary.empty() && !features_.Exceeds(kNestingLimit, boundaries_.depth() + 1)) {
+    if (!boundary.empty()) {
+      if (features_.Exceeds(kNestingLimit, boundaries_.depth() + 1)) {
+        boundaries_.CloseTo(boundaries_.depth() - 1);
+        level_forgotten_ = true;
+      }
       listener_.OnContainer(part_);
       boundaries_.Open(boundary, part_.type == "multipart/digest");
       zone_ = Zone::kPreamble;
@@ -179,7 +184,9 @@ void PartWalker::Cross(std::string_view bytes_before, const Boundaries::Match& d
   preamble_.clear();
   boundaries_.CloseTo(delimiter.level + (delimiter.closes ? 0 : 1));
   BeginHeader(delimiter.digest ? "message/rfc822" : "text/plain");
-  if (delimiter.closes) zone_ = Zone::kEpilogue;
+  if (!delimiter.closes) return;
+  zone_ = Zone::kEpilogue;
+  if (level_forgotten_) ReadPreambleAsText();  // It may hold more parts of that level.
 }
 
 // Mail programs show the whole of a multipart that has no parts.

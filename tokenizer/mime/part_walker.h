@@ -68,6 +68,7 @@ class PartWalker {
   bool at_message_start_ = true;
   bool outermost_ = true;
   bool encoding_seen_ = false;
+  bool level_forgotten_ = false;
   std::size_t field_count_ = 0;
   Part part_;
   std::string preamble_;
