@@ -75,8 +75,7 @@ double StageMargin(const Stage& stage, const std::vector<std::uint8_t>& present,
 
 }  // namespace
 
-Cascade::Cascade(std::vector<Stage> stages, Features features, Sought sought)
-    : stages_(std::move(stages)), sought_(sought) {
+Cascade::Cascade(std::vector<Stage> stages, Features features) : stages_(std::move(stages)) {
   for (Stage& stage : stages_) {
     for (Tree& tree : stage.trees) {
       for (Tree::Node& node : tree.nodes) {
@@ -100,8 +99,6 @@ std::uint32_t Cascade::InputFor(tokenizer::Feature feature) {
 }
 
 std::shared_ptr<const Cascade> Cascade::Read(ByteReader& in) {
-  const auto sought = static_cast<Sought>(in.Get<std::uint8_t>());
-  if (sought > Sought::kHam) throw FormatError("its cascade seeks an unknown class");
   std::vector<tokenizer::Feature> features(in.GetCount(sizeof(tokenizer::Feature)));
   for (tokenizer::Feature& feature : features) feature = in.Get<tokenizer::Feature>();
   std::vector<float> weights(in.GetCount(sizeof(float)));
@@ -120,12 +117,10 @@ std::shared_ptr<const Cascade> Cascade::Read(ByteReader& in) {
     throw FormatError("its features are repeated, or do not match its weights");
   }
   cascade->stages_ = std::move(stages);
-  cascade->sought_ = sought;
   return cascade;
 }
 
 void Cascade::Write(ByteWriter& out) const {
-  out.Put(static_cast<std::uint8_t>(sought_));
   out.PutCount(features_.size());
   for (const tokenizer::Feature feature : features_) out.Put(feature);
   out.PutCount(weights_.size());
@@ -167,7 +162,6 @@ Cascade::Passage Cascade::Walk(const Evidence& evidence) const {
   } else {  // Squeezed between the levels of the stage it passed and the stage it failed.
     passage.score = std::lerp(stages_[met - 2].level, level, 0.5 + mean / (2 + 2 * std::abs(mean)));
   }
-  if (sought_ == Sought::kHam) passage.score = -passage.score;
   return passage;
 }
 

@@ -1,6 +1,6 @@
-// model/cascade.h: scores a message with a chain of tree ensembles. Each stage lets out messages
-// of the common class and hands the rest on. A plain ensemble is a cascade of one stage, and
-// stumps alone merge into one weight for each feature.
+// model/cascade.h: scores a message with a chain of tree ensembles. Each stage lets out what looks
+// like ham and hands the rest on. A plain ensemble is a cascade of one stage, and stumps alone
+// merge into one weight for each feature.
 //
 // The score orders messages first by how many stages they passed, then by their mean margin over
 // the stages they met. With one stage, it is that stage's margin plus its level.
@@ -24,9 +24,6 @@ struct Stage {
 
 class Cascade final : public Scorer {
  public:
-  // The class that passes the stages. If that is ham, scores are negated.
-  enum class Sought : std::uint8_t { kSpam, kHam };
-
   struct Passage {
     double score = 0;
     bool passed_all = false;  // The cascade's own yes or no.
@@ -35,7 +32,7 @@ class Cascade final : public Scorer {
   };
 
   // The trees' inputs index `features`, of which only the used ones are kept. Needs a stage.
-  Cascade(std::vector<Stage> stages, Features features, Sought sought = Sought::kSpam);
+  Cascade(std::vector<Stage> stages, Features features);
   // The bias plus the weights of the features present. The features are distinct.
   Cascade(Features features, std::vector<float> weights, double bias);
   // Throws FormatError unless the bytes are a cascade that scores every message.
@@ -65,7 +62,6 @@ class Cascade final : public Scorer {
   [[nodiscard]] Passage Walk(const Evidence& evidence) const;
 
   std::vector<Stage> stages_;
-  Sought sought_ = Sought::kSpam;
   std::vector<tokenizer::Feature> features_;  // By input.
   std::vector<float> weights_;                // By input, or empty.
   std::unordered_map<tokenizer::Feature, std::uint32_t> inputs_;

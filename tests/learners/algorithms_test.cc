@@ -4,10 +4,12 @@
 
 #include "bench/papers/liblinear.h"
 #include "model/error.h"
+#include "model/thresholds.h"
 #include "tests/learners/invented_data.h"
 #include "trainer/boosting/logistic.h"
 #include "trainer/boosting/tuning.h"
 #include "trainer/learner.h"
+#include "trainer/train.h"
 
 namespace hamsafe::trainer::boosting {
 namespace {
@@ -68,6 +70,28 @@ TEST(Algorithms, EachGivesFiniteScoresOnHopelessOrTrivialData) {
     for (const Algorithm& algorithm : Algorithms()) {
       SCOPED_TRACE(::testing::Message() << algorithm.name << ", " << c.name);
       EXPECT_TRUE(std::isfinite(FitAll(algorithm, data, {})->Score(data.FeaturesOf(0))));
+    }
+  }
+}
+
+TEST(Algorithms, EachKeepsTheCalibratedTargetAndStillCatchesSpam) {
+  const struct {
+    const char* name;
+    double lean;
+  } cases[] = {{"overlapping classes", 5}, {"classes so far apart that scores tie", 1e9}};
+  for (const auto& c : cases) {
+    const Dataset data = InventData({.ham = 500, .spam = 400, .lean = c.lean});
+    const Dataset later = InventData({.seed = 2, .ham = 1000, .spam = 300, .lean = c.lean});
+    for (const Algorithm& algorithm : Algorithms()) {
+      SCOPED_TRACE(::testing::Message() << algorithm.name << ", " << c.name);
+      const model::Model model = Train(data, algorithm, AtMost(400)).model;
+      const double threshold = ThresholdFor(model.calibration, 0.03).score;
+      const auto tagged = [threshold](const std::vector<double>& scores) {
+        return std::count_if(scores.begin(), scores.end(), [&](double s) { return s > threshold; });
+      };
+      const ClassScores scores = ScoreRows(*model.scorer, later, EveryRow(later));
+      EXPECT_LE(tagged(scores.ham), 39);  // 3% of 1,000, and chance at 95%.
+      EXPECT_GT(tagged(scores.spam), 180);
     }
   }
 }

@@ -25,6 +25,13 @@ const struct {
     {"AsyBoost", StratifiedCosts(Cost::Shape::kExponential, 0.1)},
 };
 
+std::vector<model::Tree> Boost(const Examples& examples, const Costs& costs,
+                               const Schedule& schedule) {
+  Booster booster(examples, costs);
+  booster.Run(schedule);
+  return booster.trees();
+}
+
 double LossOf(const std::vector<model::Tree>& trees, const Examples& examples, const Costs& costs) {
   std::vector<double> scores(examples.size());
   for (const model::Tree& tree : trees) {

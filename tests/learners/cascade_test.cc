@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "tests/learners/invented_data.h"
 #include "trainer/boosting/cascade_learner.h"
@@ -20,10 +20,9 @@ model::Tree StumpOn(Input input, double vote) {
 }
 
 // Word 0 passes the first stage, and word 1 the second. Word 2 only helps.
-Cascade TwoStages(Cascade::Sought sought = Cascade::Sought::kSpam) {
+Cascade TwoStages() {
   return {{{{StumpOn(0, 1)}, 0, 1}, {{StumpOn(1, 2), StumpOn(2, 0.5)}, -1, 3}},
-          std::vector{Word(0), Word(1), Word(2), Word(3)},
-          sought};
+          std::vector{Word(0), Word(1), Word(2), Word(3)}};
 }
 
 std::string BytesOf(const Cascade& cascade) {
@@ -56,7 +55,6 @@ TEST(Cascade, OrdersByStagesPassedThenByMarginAndStopsEarly) {
     EXPECT_EQ(passage.passed_all, c.passed_all);
     EXPECT_EQ(passage.tests, c.tests);
     EXPECT_EQ(stored->Score(c.features), passage.score);
-    EXPECT_EQ(TwoStages(Cascade::Sought::kHam).Score(c.features), -passage.score);
     last = passage.score;
   }
   EXPECT_EQ(stored->StumpCount(), 3U);
@@ -112,8 +110,8 @@ TEST(StageSearch, LowersTheThresholdOnlyAsFarAsTheDetectionRateNeeds) {
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
-    StageSearch search({true, true, true, true, false, false, false, false}, c.detection_rate);
-    search.Add({-3, -1, 1, 2, -4, -2, -1, 0.5});
+    StageSearch search(4, 8, c.detection_rate);
+    search.Add({-4, -2, -1, 0.5, -3, -1, 1, 2});
     EXPECT_NEAR(search.standing().threshold, c.threshold, 1e-6);
     EXPECT_EQ(search.standing().false_positives, c.false_positives);
   }
@@ -122,10 +120,10 @@ TEST(StageSearch, LowersTheThresholdOnlyAsFarAsTheDetectionRateNeeds) {
 TEST(StageSearch, BacktrackingRemovesATreePlantedToBeRedundant) {
   // Positives have both A and B. The planted tree is a noisy copy of that rule: the best single
   // tree, and only in the way once A and B are there.
-  const std::vector<double> planted = {1, 1, 1, 1, -1, -1, -1, -1};
-  const std::vector<double> a = {1, 1, 1, 1, 1, -2, -2, -2};
-  const std::vector<double> b = {1, 1, -2, -2, -2, 1, 1, -2};
-  StageSearch search({true, true, false, false, false, false, false, false}, 0.99);
+  const std::vector<double> planted = {1, 1, -1, -1, -1, -1, 1, 1};
+  const std::vector<double> a = {1, 1, 1, -2, -2, -2, 1, 1};
+  const std::vector<double> b = {-2, -2, -2, 1, 1, -2, 1, 1};
+  StageSearch search(6, 8, 0.99);
   search.Add(planted);
   search.Add(a);
   EXPECT_EQ(search.Backtrack(), std::nullopt);
@@ -136,35 +134,34 @@ TEST(StageSearch, BacktrackingRemovesATreePlantedToBeRedundant) {
   EXPECT_LT(search.standing().false_positives, with_planted);
 }
 
+double SharePassing(const Cascade& cascade, const Dataset& data, std::span<const Row> rows,
+                    bool spam) {
+  std::vector<Row> passing = RowsOfClass(data, rows, spam);
+  const auto count = static_cast<double>(passing.size());
+  std::erase_if(passing, [&](Row row) { return !cascade.Run(data.FeaturesOf(row)).passed_all; });
+  return static_cast<double>(passing.size()) / count;
+}
+
 TEST(FitCascade, EachStageKeepsThePositivesAndHalvesTheNegatives) {
-  for (const bool seeks_spam : {true, false}) {
-    const Dataset data = testing::InventData(
-        {.ham = seeks_spam ? 2000U : 200U, .spam = seeks_spam ? 200U : 2000U, .words = 60});
-    const std::vector<Row> rows = testing::EveryRow(data);
-    const std::span<const Row> validation = std::span(rows).last(700);
-    for (const bool backtrack : {false, true}) {
-      SCOPED_TRACE(::testing::Message() << "spam " << seeks_spam << ", backtrack " << backtrack);
-      const CascadePlan plan{seeks_spam ? Cascade::Sought::kSpam : Cascade::Sought::kHam,
-                             backtrack};
-      const auto cascade = FitCascade(data, std::span(rows).first(1500), validation, plan);
-      const auto share_passing = [&](bool spam) {
-        std::vector<Row> passing = RowsOfClass(data, validation, spam);
-        const auto count = static_cast<double>(passing.size());
-        std::erase_if(passing,
-                      [&](Row row) { return !cascade->Run(data.FeaturesOf(row)).passed_all; });
-        return static_cast<double>(passing.size()) / count;
-      };
-      EXPECT_GE(cascade->stages().size(), 2U);
-      EXPECT_EQ(share_passing(seeks_spam), 1);  // 1% of 64 is none.
-      EXPECT_NEAR(share_passing(!seeks_spam), std::exp(-cascade->stages().back().level), 0.001);
-      double level = 0;
-      for (const model::Stage& stage : cascade->stages()) {
-        const bool halves = std::exp(level - stage.level) < 0.52;
-        EXPECT_TRUE(halves || stage.trees.size() == plan.most_trees_per_stage);
-        level = stage.level;
-      }
-    }
+  const Dataset data = testing::InventData({.ham = 3000, .spam = 300, .words = 60, .lean = 4});
+  const std::vector<Row> rows = testing::EveryRow(data);
+  const std::span<const Row> validation = std::span(rows).last(1100);
+  std::vector<std::size_t> sizes;
+  for (const bool backtrack : {false, true}) {
+    SCOPED_TRACE(backtrack ? "FloatCascade" : "AsyCascade");
+    const CascadePlan plan{.backtrack = backtrack};
+    const auto cascade = FitCascade(data, std::span(rows).first(2200), validation, plan);
+    const std::vector<model::Stage>& stages = cascade->stages();
+    const auto within_limit = std::count_if(stages.begin(), stages.end(), [&](const auto& stage) {
+      return stage.trees.size() < plan.most_trees_per_stage;
+    });
+    EXPECT_GE(within_limit, 3);
+    EXPECT_GE(SharePassing(*cascade, data, rows, true),
+              1 - 0.01 * static_cast<double>(stages.size()));
+    EXPECT_LE(SharePassing(*cascade, data, validation, false), std::pow(0.5, within_limit));
+    sizes.push_back(cascade->StumpCount() / stages.size());
   }
+  EXPECT_LT(sizes[1], sizes[0]);
 }
 
 }  // namespace

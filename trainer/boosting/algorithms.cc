@@ -9,6 +9,7 @@
 #include "trainer/boosting/booster.h"
 #include "trainer/boosting/cascade_learner.h"
 #include "trainer/boosting/logistic.h"
+#include "trainer/boosting/scale.h"
 #include "trainer/boosting/tuning.h"
 
 namespace hamsafe::trainer::boosting {
@@ -62,7 +63,12 @@ Fit BoostedFit(const Dataset& data, const Costs& costs, const Schedule& schedule
                bool all_features) {
   return [&data, costs, schedule, all_features](std::span<const Row> rows) -> ScorerPointer {
     const Vocabulary vocabulary(data, rows, all_features);
-    std::vector<model::Tree> trees = Boost(Examples(data, rows, vocabulary), costs, schedule);
+    const Examples examples(data, rows, vocabulary);
+    Booster booster(examples, costs);
+    booster.Run(schedule);
+    std::vector<model::Tree> trees = booster.trees();
+    const double scale = ScaleFor(booster.margins());
+    for (model::Tree& tree : trees) tree.Scale(scale);
     if (schedule.depth == 1) return MergeStumps(trees, vocabulary);
     std::vector<model::Stage> stages = {{std::move(trees)}};
     return std::make_shared<const model::Cascade>(std::move(stages), vocabulary.features);
@@ -86,18 +92,8 @@ Fit PrepareBdcOfDepth(const Dataset& data, std::span<const Row> rows, const Lear
   });
 }
 
-// A cascade lets the common class out early. Near balance it seeks spam all the same, because then
-// each stage's losses are missed spam and not false positives.
-model::Cascade::Sought SoughtClass(const Dataset& data, std::span<const Row> rows) {
-  constexpr double kRareHam = 0.1;
-  return HamPerSpam(data, rows) < kRareHam ? model::Cascade::Sought::kHam
-                                           : model::Cascade::Sought::kSpam;
-}
-
-Fit CascadeFit(const Dataset& data, std::span<const Row> all_rows, const LearnerOptions& options,
-               bool backtrack) {
+Fit CascadeFit(const Dataset& data, const LearnerOptions& options, bool backtrack) {
   CascadePlan plan;
-  plan.sought = SoughtClass(data, all_rows);
   plan.backtrack = backtrack;
   plan.depth = options.depth.value_or(plan.depth);
   plan.max_stumps = options.max_stumps.value_or(plan.max_stumps);
@@ -148,14 +144,14 @@ Fit PrepareAsyBoost(const Dataset& data, std::span<const Row> rows, const Learne
                     AdaBoostSchedule(options), options.all_features);
 }
 
-Fit PrepareAsyCascade(const Dataset& data, std::span<const Row> rows,
+Fit PrepareAsyCascade(const Dataset& data, std::span<const Row> /*rows*/,
                       const LearnerOptions& options) {
-  return CascadeFit(data, rows, options, /*backtrack=*/false);
+  return CascadeFit(data, options, /*backtrack=*/false);
 }
 
-Fit PrepareFloatCascade(const Dataset& data, std::span<const Row> rows,
+Fit PrepareFloatCascade(const Dataset& data, std::span<const Row> /*rows*/,
                         const LearnerOptions& options) {
-  return CascadeFit(data, rows, options, /*backtrack=*/true);
+  return CascadeFit(data, options, /*backtrack=*/true);
 }
 
 }  // namespace hamsafe::trainer::boosting

@@ -32,6 +32,14 @@ Booster::Booster(const Examples& examples, const Costs& costs)
   loss_ = Reweigh(margins_, 0);
 }
 
+void Booster::Run(const Schedule& schedule) {
+  while (trees_.size() < schedule.rounds) {
+    const double before = loss();
+    if (!AddTree(schedule.depth, schedule.max_stumps)) return;
+    if (before - loss() < schedule.min_decrease) return;
+  }
+}
+
 bool Booster::AddTree(int depth, std::size_t max_stumps) {
   if (stump_count_ >= max_stumps) return false;
   const double steepness = std::max(costs_.ham.steepness, costs_.spam.steepness);
@@ -107,17 +115,6 @@ double Booster::SearchLine(std::span<const double> direction) {
   }
   loss_ = Reweigh(direction, low);
   return low;
-}
-
-std::vector<model::Tree> Boost(const Examples& examples, const Costs& costs,
-                               const Schedule& schedule) {
-  Booster booster(examples, costs);
-  while (booster.trees().size() < schedule.rounds) {
-    const double before = booster.loss();
-    if (!booster.AddTree(schedule.depth, schedule.max_stumps)) break;
-    if (before - booster.loss() < schedule.min_decrease) break;
-  }
-  return booster.trees();
 }
 
 }  // namespace hamsafe::trainer::boosting

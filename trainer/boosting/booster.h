@@ -14,11 +14,21 @@
 
 namespace hamsafe::trainer::boosting {
 
+// Boosting ends after `rounds`, when a round lowers the loss by less than `min_decrease`, or when
+// no tree has an edge.
+struct Schedule {
+  int depth = 1;
+  std::size_t rounds = 0;
+  std::size_t max_stumps = SIZE_MAX;
+  double min_decrease = 1e-12;
+};
+
 class Booster {
  public:
   // Borrows `examples`.
   Booster(const Examples& examples, const Costs& costs);
 
+  void Run(const Schedule& schedule);
   // Adds one tree, shallower than `depth` if the ensemble might otherwise exceed `max_stumps`.
   // Returns false, and adds nothing, if there is no room or no tree lowers the loss.
   bool AddTree(int depth, std::size_t max_stumps = SIZE_MAX);
@@ -28,6 +38,7 @@ class Booster {
   // Their leaves hold the coefficients, so a score is the sum of the leaves reached.
   [[nodiscard]] const std::vector<model::Tree>& trees() const { return trees_; }
   [[nodiscard]] std::size_t stump_count() const { return stump_count_; }
+  [[nodiscard]] const std::vector<double>& margins() const { return margins_; }
   // The mean cost of the examples.
   [[nodiscard]] double loss() const { return loss_.value; }
 
@@ -47,17 +58,5 @@ class Booster {
   std::vector<model::Tree> trees_;
   std::size_t stump_count_ = 0;
 };
-
-// Boosting ends after `rounds`, when a round lowers the loss by less than `min_decrease`, or when
-// no tree has an edge.
-struct Schedule {
-  int depth = 1;
-  std::size_t rounds = 0;
-  std::size_t max_stumps = SIZE_MAX;
-  double min_decrease = 1e-12;
-};
-
-std::vector<model::Tree> Boost(const Examples& examples, const Costs& costs,
-                               const Schedule& schedule);
 
 }  // namespace hamsafe::trainer::boosting

@@ -1,11 +1,12 @@
 #include "trainer/boosting/cascade_learner.h"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "trainer/boosting/booster.h"
+#include "trainer/boosting/scale.h"
 #include "trainer/boosting/stage_search.h"
 
 namespace hamsafe::trainer::boosting {
@@ -19,39 +20,40 @@ struct Pool {
 
 class CascadeLearner {
  public:
-  CascadeLearner(const Dataset& data, std::span<const Row> training,
+  CascadeLearner(const Dataset& data, const Vocabulary& vocabulary, std::span<const Row> training,
                  std::span<const Row> validation, const CascadePlan& plan)
       : data_(data),
         plan_(plan),
-        seeks_spam_(plan.sought == model::Cascade::Sought::kSpam),
-        vocabulary_(data, training, plan.all_features),
+        vocabulary_(vocabulary),
         training_(PoolOf(training)),
-        validation_(PoolOf(validation)) {}
+        validation_(PoolOf(validation)),
+        sample_size_(std::max(plan.negatives_per_stage, training_.positives.size())) {
+    // A rare class has a handful of validation rows. Judged on those alone, float search drops
+    // the trees that find the other positives.
+    validation_.positives.insert(validation_.positives.end(), training_.positives.begin(),
+                                 training_.positives.end());
+  }
 
-  std::shared_ptr<const model::Cascade> Learn() {
-    const auto negatives_at_start = static_cast<double>(validation_.negatives.size());
+  std::vector<model::Stage> LearnStages() {
+    const double few_enough =
+        plan_.target_false_positives * static_cast<double>(validation_.negatives.size());
     std::vector<model::Stage> stages;
     for (bool more = true; more;) {
       const std::size_t negatives_before = validation_.negatives.size();
-      model::Stage stage = LearnStage();
-      KeepThoseThatPass(stage, validation_.negatives);
-      const auto passing = static_cast<double>(validation_.negatives.size());
+      const model::Stage stage = LearnStage();
+      KeepHighest(stage, validation_.negatives, 0);
+      KeepHighest(stage, training_.negatives, sample_size_);
       const bool useful = validation_.negatives.size() < negatives_before;
-      if (!useful && !stages.empty()) break;
-
-      KeepThoseThatPass(stage, training_.negatives);
-      stage.level = -std::log((passing + 0.5) / (negatives_at_start + 0.5));
-      stages.push_back(std::move(stage));
-      more = useful && passing > plan_.target_false_positives * negatives_at_start &&
-             !training_.negatives.empty() && stumps_ < plan_.max_stumps;
+      if (useful || stages.empty()) stages.push_back(stage);
+      more = useful && static_cast<double>(validation_.negatives.size()) > few_enough &&
+             stumps_ < plan_.max_stumps;
     }
-    return std::make_shared<const model::Cascade>(std::move(stages), vocabulary_.features,
-                                                  plan_.sought);
+    return stages;
   }
 
  private:
   [[nodiscard]] Pool PoolOf(std::span<const Row> rows) const {
-    return {RowsOfClass(data_, rows, seeks_spam_), RowsOfClass(data_, rows, !seeks_spam_)};
+    return {RowsOfClass(data_, rows, true), RowsOfClass(data_, rows, false)};
   }
 
   // All positives, and an even spread of the negatives.
@@ -64,62 +66,82 @@ class CascadeLearner {
     return rows;
   }
 
-  // A booster's trees score spam high, and a stage's the class it seeks.
-  [[nodiscard]] model::Tree Oriented(model::Tree tree) const {
-    if (!seeks_spam_) tree.Scale(-1);
-    return tree;
-  }
-
-  [[nodiscard]] StageSearch SearchOn(const Examples& validation) const {
-    std::vector<bool> positive(validation.size());
-    for (std::size_t at = 0; at < positive.size(); ++at) {
-      positive[at] = validation.spam(at) == seeks_spam_;
-    }
-    return {std::move(positive), plan_.detection_rate};
-  }
-
   model::Stage LearnStage() {
-    const std::vector<Row> rows =
-        Resample(training_, std::max(plan_.most_negatives, training_.positives.size()));
+    const std::vector<Row> rows = Resample(training_, sample_size_);
     const Examples training(data_, rows, vocabulary_);
     const Examples validation(data_, Resample(validation_, SIZE_MAX), vocabulary_);
     Booster booster(training,
                     StratifiedCosts(Cost::Shape::kExponential, 1 / HamPerSpam(data_, rows)));
-    StageSearch search = SearchOn(validation);
+    StageSearch search(validation.ham_count(), validation.size(), plan_.detection_rate);
     // Every removal sets a new record for some size, so this ends.
     while (search.standing().false_positives > plan_.stage_false_positives &&
            booster.trees().size() < plan_.most_trees_per_stage &&
            booster.AddTree(plan_.depth, plan_.max_stumps - stumps_)) {
-      search.Add(validation.Outputs(Oriented(booster.trees().back())));
+      search.Add(validation.Outputs(booster.trees().back()));
       if (!plan_.backtrack) continue;
       while (const auto dropped = search.Backtrack()) booster.RemoveTree(*dropped);
     }
     stumps_ += booster.stump_count();
-    model::Stage stage{{}, search.standing().threshold};
-    for (const model::Tree& tree : booster.trees()) stage.trees.push_back(Oriented(tree));
-    return stage;
+    return {booster.trees(), search.standing().threshold};
   }
 
-  void KeepThoseThatPass(const model::Stage& stage, std::vector<Row>& rows) const {
-    const model::Cascade alone({stage}, vocabulary_.features);
-    std::erase_if(rows, [&](Row row) { return !alone.Run(data_.FeaturesOf(row)).passed_all; });
+  // Keeps the rows that pass, made up to `fewest` with those that come nearest to it.
+  void KeepHighest(const model::Stage& stage, std::vector<Row>& rows, std::size_t fewest) const {
+    const model::Cascade alone({{stage.trees, stage.threshold}}, vocabulary_.features);
+    std::vector<std::pair<double, Row>> ranked;  // By margin.
+    ranked.reserve(rows.size());
+    for (const Row row : rows) ranked.emplace_back(alone.Score(data_.FeaturesOf(row)), row);
+    std::sort(ranked.rbegin(), ranked.rend());
+    rows.clear();
+    for (const auto& [margin, row] : ranked) {
+      if (margin >= 0 || rows.size() < fewest) rows.push_back(row);
+    }
+    std::sort(rows.begin(), rows.end());
   }
 
   const Dataset& data_;
   const CascadePlan& plan_;
-  bool seeks_spam_;
-  Vocabulary vocabulary_;
+  const Vocabulary& vocabulary_;
   Pool training_;
   Pool validation_;
+  std::size_t sample_size_;  // Of the negatives that a stage is trained on.
   std::size_t stumps_ = 0;
 };
+
+// Ties scores to where `spam` scores, so that they mean the same in every fit: a threshold then
+// catches the same share of spam in each, and a fit on more mail pays fewer false positives for it.
+void SetScale(std::vector<model::Stage>& stages, const Examples& spam) {
+  std::vector<bool> let_out(spam.size());
+  double smoothing = 0;  // Keeps the levels apart where a stage lets out none.
+  for (model::Stage& stage : stages) {
+    std::vector<double> margins(spam.size(), -stage.threshold);
+    for (const model::Tree& tree : stage.trees) {
+      const std::vector<double> outputs = spam.Outputs(tree);
+      std::transform(margins.begin(), margins.end(), outputs.begin(), margins.begin(),
+                     std::plus<>());
+    }
+    const double scale = ScaleFor(margins);
+    for (model::Tree& tree : stage.trees) tree.Scale(scale);
+    stage.threshold *= scale;
+
+    for (std::size_t at = 0; at < spam.size(); ++at) let_out[at] = let_out[at] || margins[at] < 0;
+    smoothing += 0.001;
+    const auto count = static_cast<double>(std::count(let_out.begin(), let_out.end(), true));
+    stage.level = 2 * kTypicalMargin * (count / static_cast<double>(spam.size()) + smoothing);
+  }
+}
 
 }  // namespace
 
 std::shared_ptr<const model::Cascade> FitCascade(const Dataset& data, std::span<const Row> training,
                                                  std::span<const Row> validation,
                                                  const CascadePlan& plan) {
-  return CascadeLearner(data, training, validation, plan).Learn();
+  const Vocabulary vocabulary(data, training, plan.all_features);
+  std::vector<model::Stage> stages =
+      CascadeLearner(data, vocabulary, training, validation, plan).LearnStages();
+  const Examples spam(data, RowsOfClass(data, validation, true), vocabulary);
+  SetScale(stages, spam);
+  return std::make_shared<const model::Cascade>(std::move(stages), vocabulary.features);
 }
 
 std::shared_ptr<const model::Cascade> FitCascade(const Dataset& data, std::span<const Row> rows,

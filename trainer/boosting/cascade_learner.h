@@ -1,7 +1,7 @@
-// trainer/boosting/cascade_learner.h: AsyCascade and FloatCascade. Each stage is AsyBoost on all
-// positives and a fresh sample of the negatives that the earlier stages let through. It grows
-// until, on validation rows, it keeps nearly all positives and at most half of those negatives.
-// docs/papers.md says how the paper's pseudocode is read.
+// trainer/boosting/cascade_learner.h: AsyCascade and FloatCascade. Spam is positive. Each stage is
+// AsyBoost on all positives and a fresh sample of the negatives that the earlier stages let
+// through. It grows until it keeps nearly all positives and at most half of the validation
+// negatives that reach it. docs/papers.md says how the paper's pseudocode is read.
 #pragma once
 #include <cstddef>
 #include <cstdint>
@@ -14,7 +14,6 @@
 namespace hamsafe::trainer::boosting {
 
 struct CascadePlan {
-  model::Cascade::Sought sought = model::Cascade::Sought::kSpam;  // The positive class.
   bool backtrack = true;  // FloatCascade; without it, AsyCascade.
   int depth = 3;
   bool all_features = false;
@@ -26,11 +25,10 @@ struct CascadePlan {
   double target_false_positives = 1e-6;  // Of the whole cascade.
   // Settings that the paper names and gives no value for.
   std::size_t most_trees_per_stage = 50;
-  std::size_t most_negatives = 2000;  // Or as many as there are positives.
+  std::size_t negatives_per_stage = 1000;  // Or as many as there are positives.
 };
 
-// Both sets of rows hold both classes. A stage's level is minus the log of the share of validation
-// negatives that pass it, so scores mean much the same from one fit to the next.
+// Both sets of rows hold both classes.
 std::shared_ptr<const model::Cascade> FitCascade(const Dataset& data, std::span<const Row> training,
                                                  std::span<const Row> validation,
                                                  const CascadePlan& plan);

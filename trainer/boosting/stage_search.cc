@@ -4,18 +4,20 @@
 #include <functional>
 #include <utility>
 
-#include "trainer/missed.h"
-
 namespace hamsafe::trainer::boosting {
 namespace {
 
 // Sums of the same leaves in another order differ in their last bits, and must all pass.
 constexpr double kRoundingAllowance = 1e-9;
 
+void Subtract(const std::vector<double>& outputs, std::vector<double>& sums) {
+  std::transform(sums.begin(), sums.end(), outputs.begin(), sums.begin(), std::minus<>());
+}
+
 }  // namespace
 
-StageSearch::StageSearch(std::vector<bool> positive, double detection_rate)
-    : positive_(std::move(positive)), detection_rate_(detection_rate), sums_(positive_.size()) {}
+StageSearch::StageSearch(std::size_t negatives, std::size_t count, double detection_rate)
+    : negatives_(negatives), detection_rate_(detection_rate), sums_(count) {}
 
 void StageSearch::Add(std::vector<double> outputs) {
   std::transform(sums_.begin(), sums_.end(), outputs.begin(), sums_.begin(), std::plus<>());
@@ -37,25 +39,23 @@ std::optional<std::size_t> StageSearch::Backtrack() {
     }
   }
   if (worst) {
-    const auto dropped = outputs_.begin() + static_cast<std::ptrdiff_t>(*worst);
-    std::transform(sums_.begin(), sums_.end(), dropped->begin(), sums_.begin(), std::minus<>());
-    outputs_.erase(dropped);
+    Subtract(outputs_[*worst], sums_);
+    outputs_.erase(outputs_.begin() + static_cast<std::ptrdiff_t>(*worst));
   }
   return worst;
 }
 
 StageSearch::Standing StageSearch::StandingWithout(std::size_t left_out) const {
-  // Losing at most 1% of the positives is, with the scores negated, a false-positive rate of 1%.
-  ClassScores mirrored;
-  for (std::size_t at = 0; at < sums_.size(); ++at) {
-    const double omitted = left_out < outputs_.size() ? outputs_[left_out][at] : 0;
-    mirrored.Add(!positive_[at], omitted - sums_[at]);
-  }
-  const double bar =
-      std::max(0.0, HindsightThreshold(mirrored.ham, 1 - detection_rate_)) + kRoundingAllowance;
-  const auto passed = std::count_if(mirrored.spam.begin(), mirrored.spam.end(),
-                                    [bar](double score) { return score <= bar; });
-  return {-bar, static_cast<double>(passed) / static_cast<double>(mirrored.spam.size())};
+  std::vector<double> scores = sums_;
+  if (left_out < outputs_.size()) Subtract(outputs_[left_out], scores);
+  const auto positives = scores.begin() + static_cast<std::ptrdiff_t>(negatives_);
+  const auto may_lose = static_cast<std::ptrdiff_t>(
+      (1 - detection_rate_) * static_cast<double>(scores.size() - negatives_));
+  std::nth_element(positives, positives + may_lose, scores.end());
+  const double threshold = std::min(0.0, positives[may_lose]) - kRoundingAllowance;
+  const auto passed = std::count_if(scores.begin(), positives,
+                                    [threshold](double score) { return score >= threshold; });
+  return {threshold, static_cast<double>(passed) / static_cast<double>(negatives_)};
 }
 
 }  // namespace hamsafe::trainer::boosting

@@ -1,5 +1,5 @@
 // trainer/boosting/stage_search.h: judges a growing stage of a cascade on validation examples, and
-// finds the trees that it does better without (float search). "Positive" is the class it seeks.
+// finds the trees that it does better without (float search).
 #pragma once
 #include <cstddef>
 #include <optional>
@@ -14,10 +14,10 @@ class StageSearch {
     double false_positives = 1;  // The share of the negatives that reach it.
   };
 
-  // By validation example: whether it is positive. There is at least one of each kind.
-  StageSearch(std::vector<bool> positive, double detection_rate);
+  // The first `negatives` of `count` validation examples are negative. There are some of each.
+  StageSearch(std::size_t negatives, std::size_t count, double detection_rate);
 
-  // By validation example: what the new tree adds to its score. Higher is more positive.
+  // By validation example: what the new tree adds to its score.
   void Add(std::vector<double> outputs);
   // Drops a tree if the others then beat every earlier ensemble of their size. Returns its place
   // among the trees that were left. Call it until it returns nothing.
@@ -28,7 +28,7 @@ class StageSearch {
  private:
   [[nodiscard]] Standing StandingWithout(std::size_t left_out) const;
 
-  std::vector<bool> positive_;
+  std::size_t negatives_;
   double detection_rate_;
   std::vector<std::vector<double>> outputs_;  // By tree.
   std::vector<double> sums_;                  // By example.
