@@ -44,7 +44,8 @@ std::uint64_t SourceOf(const tokenizer::Message& message) {
       std::string_view(message.from).substr(message.from.rfind('@') + 1);
   std::uint64_t source = XXH3_64bits(domain.data(), domain.size());
   for (const tokenizer::Feature feature : message.features) {
-    if (tokenizer::KindOf(feature) == tokenizer::Kind::kLink) source += feature;
+    const tokenizer::Kind kind = tokenizer::KindOf(feature);
+    if (kind == tokenizer::Kind::kLink || kind == tokenizer::Kind::kStructure) source += feature;
   }
   return source;
 }

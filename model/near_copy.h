@@ -27,7 +27,8 @@ struct Sketch {
 
 struct Fingerprint {
   Sketch text;
-  std::uint64_t source = 0;  // A hash of the sender's domain and of where the links lead.
+  // A hash of the sender's domain, the hosts that links lead to, and the kinds of parts and markup.
+  std::uint64_t source = 0;
   bool operator==(const Fingerprint&) const = default;
 };
 

@@ -1,0 +1,34 @@
+// tests/feedback/letters.h: form letters, whose copies differ in a greeting and a number.
+#pragma once
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+
+namespace hamsafe::testing {
+
+// Distinct words that no other `topic` has.
+inline std::string WordsAbout(int topic, int count) {
+  std::string text;
+  for (int i = 0; i < count; ++i) {
+    for (int rest = 1'000'000 + topic * 5'000 + i; rest > 0; rest /= 26) {
+      text += static_cast<char>('a' + rest % 26);
+    }
+    text += i % 10 == 9 ? '\n' : ' ';
+  }
+  return text;
+}
+
+// Copy number `copy` of the letter with this text.
+inline std::string Letter(std::string_view text, int copy = 0,
+                          std::string_view from = "news@example.com") {
+  constexpr std::string_view kGreetings[] = {"Dear Ann", "Hello Bob", "Hi Carol"};
+  return fmt::format(
+      "From: {0}\nMessage-ID: <{1}@example.com>\nSubject: Your parcel\n\n{2},\n{3}\n"
+      "Tracking number ZX{1}QK\n",
+      from, 48'151 + 7 * copy, kGreetings[copy % 3], text);
+}
+
+inline std::string Letter(int topic, int copy = 0) { return Letter(WordsAbout(topic, 60), copy); }
+
+}  // namespace hamsafe::testing

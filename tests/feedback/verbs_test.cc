@@ -1,0 +1,162 @@
+#include <sysexits.h>
+
+#include <chrono>
+#include <future>
+#include <random>
+
+#include "feedback/identity.h"
+#include "feedback/tally.h"
+#include "tests/feedback/site.h"
+#include "tests/servers/harness/milter_client.h"
+#include "tests/servers/harness/servers.h"
+
+namespace hamsafe::testing {
+namespace {
+
+using Verbs = Site;
+
+TEST_F(Verbs, LearnAndForgetSayWhatTheyDid) {
+  const struct {
+    std::vector<std::string> command;
+    std::string_view says;
+  } steps[] = {
+      {{"learn", "spam"}, "\tlearned as spam\n"},
+      {{"learn", "spam", "-"}, "\talready learned as spam\n"},
+      {{"learn", "ham"}, "\trelabelled as ham\n"},
+      {{"learn", "ham", "--account", "Ann"}, "\tlearned as ham for ann\n"},
+      {{"forget"}, "\tforgot 2 reports\n"},
+      {{"forget"}, "\tnothing to forget\n"},
+      {{"learn", "spam", "--account=bob"}, "\tlearned as spam for bob\n"},
+      {{"forget", "--last-days", "1"}, "nothing to forget\n"},
+      {{"forget", "--last-days", "1", "--account", "bob"}, "forgot 1 report\n"},
+  };
+  for (const auto& step : steps) {
+    const Outcome outcome = Run(step.command, Letter(1));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_PRED2(Contains, outcome.out, step.says);
+  }
+}
+
+TEST_F(Verbs, BadInputIsAnErrorAndChangesNothing) {
+  WriteFile(dir / "good.eml", Letter(1));
+  const struct {
+    std::string_view name;
+    std::vector<std::string> command;
+    int status;
+  } cases[] = {
+      {"no label", {"learn", dir / "good.eml"}, EX_USAGE},
+      {"an empty account", {"learn", "spam", "--account", "", dir / "good.eml"}, EX_USAGE},
+      {"a missing file", {"learn", "spam", dir / "good.eml", dir / "gone.eml"}, EX_NOINPUT},
+      {"empty input", {"learn", "spam"}, EX_DATAERR},
+      {"a path and a period", {"forget", "--last-days", "1", dir / "good.eml"}, EX_USAGE},
+  };
+  for (const auto& c : cases) {
+    const Outcome outcome = Run(c.command);
+    EXPECT_EQ(outcome.status, c.status) << c.name;
+    EXPECT_NE(outcome.err, "") << c.name;
+  }
+  EXPECT_TRUE(Reports().empty());
+}
+
+TEST_F(Verbs, ForwardedSpamIsUnwrappedOnRequest) {
+  const std::string forward =
+      "From: ann@example.org\nSubject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n"
+      "--b\n\nLook at this\n--b\nContent-Type: message/rfc822\n\n" +
+      Letter(1) + "\n--b--\n";
+  ASSERT_EQ(Run({"learn", "spam", "--unwrap"}, forward).status, 0);
+  ASSERT_EQ(Reports().size(), 1);
+  EXPECT_EQ(Reports()[0].identity, feedback::IdentityOf(Letter(1)));
+}
+
+TEST_F(Verbs, ManyLearnsAtOnceLoseNothing) {
+  constexpr int kLearners = 24;
+  std::vector<std::future<Outcome>> running;
+  running.reserve(kLearners);
+  for (int i = 0; i < kLearners; ++i) {
+    running.push_back(std::async(std::launch::async, [this, i] {
+      return Run({"learn", i % 3 == 0 ? "ham" : "spam"}, Letter(i / 2));
+    }));
+  }
+  for (auto& learner : running) EXPECT_EQ(learner.get().status, 0);
+  ASSERT_EQ(Reports().size(), kLearners / 2);
+  for (const feedback::Report& report : Reports()) {
+    EXPECT_EQ(Match(ReadMessage(options, report).value_or("")), report.label);
+  }
+}
+
+TEST_F(Verbs, LearnKilledAtRandomMomentsLeavesTheStoreWhole) {
+  constexpr int kMessages = 60;
+  for (int i = 0; i < kMessages; ++i) WriteFile(dir / "mail" / std::to_string(i), Letter(i));
+  const auto start = std::chrono::steady_clock::now();
+  ASSERT_EQ(Run({"learn", "spam", dir / "mail"}).status, 0);
+  const std::chrono::duration<double> whole_run = std::chrono::steady_clock::now() - start;
+
+  std::mt19937 random(7);
+  int killed = 0;
+  for (int round = 0; round < 30; ++round) {
+    if (round % 3 == 0) std::filesystem::remove_all(options.folder);
+    const double seconds = whole_run.count() * std::uniform_real_distribution(0.01, 1.0)(random);
+    const Outcome outcome =
+        RunProgram({"timeout", "-s", "KILL", fmt::format("{:.5f}", seconds), HamsafePath(), "learn",
+                    round % 2 == 0 ? "ham" : "spam", "-c", settings, dir / "mail"});
+    killed += outcome.status == 0 ? 0 : 1;
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_NO_THROW(Match(Letter(0)));
+    EXPECT_LE(Reports().size(), kMessages);
+    for (const feedback::Report& report : Reports()) {
+      EXPECT_EQ(feedback::IdentityOf(ReadMessage(options, report).value_or("")), report.identity);
+    }
+  }
+  EXPECT_GT(killed, 0);
+  ASSERT_EQ(Run({"learn", "spam", dir / "mail"}).status, 0);
+  EXPECT_EQ(Reports().size(), kMessages);
+  for (int i = 0; i < kMessages; ++i) EXPECT_EQ(Match(Letter(i)), kAsSpam);
+}
+
+TEST_F(Verbs, CheckAndTheDaemonHeedReportsWithinTwoSeconds) {
+  Train();
+  const DaemonProcess daemon(settings, dir / "log");
+  const auto becomes = [&](const std::string& message, bool spam) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    EXPECT_TRUE(Eventually([&] { return MilterClient(socket).Send(message).tagged() == spam; }));
+    EXPECT_LT(std::chrono::steady_clock::now(), deadline);
+    EXPECT_EQ(VerdictOf(message), spam ? "spam" : "ham");
+  };
+  for (const bool spam : {true, false}) {
+    const std::string mistaken = spam ? InventedHam(900) : InventedSpam(900);
+    becomes(LetterLike(mistaken, 1), !spam);
+    Run({"learn", spam ? "spam" : "ham"}, LetterLike(mistaken, 0));
+    becomes(LetterLike(mistaken, 1), spam);
+    Run({"forget"}, LetterLike(mistaken, 0));
+    becomes(LetterLike(mistaken, 1), !spam);
+  }
+}
+
+TEST_F(Verbs, ReportingTrainedHamAsSpamChangesNothingAndSaysSo) {
+  Train();
+  EXPECT_PRED2(Contains, Run({"learn", "spam"}, InventedHam(3)).err, "resembles known");
+  EXPECT_EQ(VerdictOf(InventedHam(3)), "ham");
+}
+
+TEST_F(Verbs, StatusShowsTargetsWaitingFeedbackAndRescues) {
+  EXPECT_EQ(Run({"status"}).status, EX_NOINPUT);
+  Learn(InventedSpam(800), kAsSpam);
+  Train();
+  Configure("false_positive_target: {tag: 20%, reject: 0.01%}\n");
+  Learn("X-Spam-Flag: YES\n" + Letter(1), kAsHam, "ann");
+  Learn("X-Spam-Flag: YES\n" + Letter(1), kAsHam, "bob");
+  Learn("X-Spam-Status: No, score=1.0\n" + Letter(2), kAsHam, "ann");
+  AddToTally(options, 3);
+  const std::string status = Run({"status"}).out;
+  for (const char* part :
+       {"0 days", "150 ham and 151 spam", "20%: threshold 5.00, certified", "estimated",
+        "needs 29956 calibration ham", "tagged, not rejected", "1 spam and 3 ham in",
+        "0 spam and 3 ham reported since", "1 tagged message rescued", "25.00% of 4", "exceeds"}) {
+    EXPECT_PRED2(Contains, status, part);
+  }
+  AddToTally(options, 2);
+  EXPECT_FALSE(Contains(Run({"status"}).out, "exceeds"));
+}
+
+}  // namespace
+}  // namespace hamsafe::testing
