@@ -124,7 +124,7 @@ void CheckFeedback(const conf::Settings& settings, Findings& findings) {
     }
   } catch (const Error& error) {
     findings.Fail("feedback", error.what(),
-                  error.exit_code() == EX_NOPERM ? "run this as root" : "as the line above says");
+                  error.exit_code() == EX_NOPERM ? "run this as root" : "do as it says, then hamsafe train");
   }
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "tests/support/invented_mail.h"
+
 namespace hamsafe::testing {
 
 // Distinct words that no other `topic` has.
@@ -30,5 +32,11 @@ inline std::string Letter(std::string_view text, int copy = 0,
 }
 
 inline std::string Letter(int topic, int copy = 0) { return Letter(WordsAbout(topic, 60), copy); }
+
+// A letter that a model of invented mail takes for spam or ham, without having seen it.
+inline std::string LetterLike(bool spam, int topic, int copy) {
+  const std::string invented = spam ? InventedSpam(5'000 + topic) : InventedHam(5'000 + topic);
+  return Letter(invented.substr(invented.find("\n\n")), copy);
+}
 
 }  // namespace hamsafe::testing

@@ -1,7 +1,5 @@
 // tests/feedback/site.h: a test fixture with a settings file, for running the hamsafe program.
 #pragma once
-#include <unistd.h>
-
 #include "tests/feedback/scratch_store.h"
 #include "tests/servers/harness/client.h"
 #include "tests/support/invented_mail.h"
@@ -39,10 +37,5 @@ class Site : public ScratchStore {
   std::string settings = dir / "hamsafe.yaml";
   std::string socket = "unix:" + (dir / "milter.sock").string();
 };
-
-// A letter that the model scores like the invented message, which it was not trained on.
-inline std::string LetterLike(const std::string& invented, int copy) {
-  return Letter(invented.substr(invented.find("\n\n")), copy);
-}
 
 }  // namespace hamsafe::testing

@@ -123,12 +123,11 @@ TEST_F(Verbs, CheckAndTheDaemonHeedReportsWithinTwoSeconds) {
     EXPECT_EQ(VerdictOf(message), spam ? "spam" : "ham");
   };
   for (const bool spam : {true, false}) {
-    const std::string mistaken = spam ? InventedHam(900) : InventedSpam(900);
-    becomes(LetterLike(mistaken, 1), !spam);
-    Run({"learn", spam ? "spam" : "ham"}, LetterLike(mistaken, 0));
-    becomes(LetterLike(mistaken, 1), spam);
-    Run({"forget"}, LetterLike(mistaken, 0));
-    becomes(LetterLike(mistaken, 1), !spam);
+    becomes(LetterLike(!spam, 1, 1), !spam);
+    Run({"learn", spam ? "spam" : "ham"}, LetterLike(!spam, 1, 0));
+    becomes(LetterLike(!spam, 1, 1), spam);
+    Run({"forget"}, LetterLike(!spam, 1, 0));
+    becomes(LetterLike(!spam, 1, 1), !spam);
   }
 }
 

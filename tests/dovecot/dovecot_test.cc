@@ -1,0 +1,227 @@
+// The whole loop on real Postfix and Dovecot, with three real users: root trains, hamsafe serves
+// and vmail reports. The tests share one site, and each uses messages of its own.
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+#include <sysexits.h>
+
+#include <memory>
+
+#include "feedback/store.h"
+#include "tests/feedback/letters.h"
+#include "tests/servers/harness/client.h"
+#include "tests/servers/harness/milter_client.h"
+#include "tests/servers/harness/servers.h"
+#include "tests/support/files.h"
+#include "tests/support/invented_mail.h"
+#include "tests/support/program.h"
+
+namespace hamsafe::testing {
+namespace {
+
+constexpr const char* kFeedback = "/var/lib/hamsafe/feedback";
+constexpr const char* kInstalled = "/usr/local/bin/hamsafe";
+
+// An account's mail program.
+class Imap {
+ public:
+  explicit Imap(std::string_view name) : stream_("inet:127.0.0.1:143") {
+    Command(fmt::format("LOGIN {}@example.net secret", name));
+  }
+
+  // The number of the message in `folder` that contains `text`, or empty.
+  std::string Find(std::string_view folder, std::string_view text) {
+    Command(fmt::format("CREATE \"{}\"", folder), /*may_fail=*/true);
+    Command(fmt::format("SELECT \"{}\"", folder));
+    constexpr std::string_view kFound = "* SEARCH ";
+    const std::string reply = Command(fmt::format("SEARCH TEXT \"{}\"", text));
+    const std::size_t found = reply.find(kFound);
+    if (found == std::string::npos) return "";
+    return std::to_string(std::stoi(reply.substr(found + kFound.size())));
+  }
+
+  void Move(std::string_view text, std::string_view from, std::string_view to) {
+    Command(fmt::format("CREATE \"{}\"", to), /*may_fail=*/true);
+    Command(fmt::format("MOVE {} \"{}\"", Find(from, text), to));
+  }
+
+ private:
+  std::string Command(const std::string& command, bool may_fail = false) {
+    stream_.Send("a " + command + "\r\n");
+    std::string reply;
+    std::string line;
+    while (!(line = stream_.ReadLine()).starts_with("a ")) reply += line + '\n';
+    if (!may_fail && !line.starts_with("a OK")) throw std::runtime_error(command + ": " + line);
+    return reply;
+  }
+
+  Stream stream_;
+};
+
+// A copy of a letter that the model takes for spam or ham, and a text that only it contains.
+struct Sample {
+  Sample(bool spam, int topic, int copy = 0) : mark(fmt::format("mark-{}-{}-", topic, copy)) {
+    message = fmt::format("Comments: {}\n{}", mark, LetterLike(spam, topic, copy));
+  }
+  std::string mark;
+  std::string message;
+};
+
+// Returns the folder in which the message arrives.
+std::string Deliver(const Sample& sample, const std::string& name) {
+  const std::string reply = SmtpClient(25).Send(sample.message, {name + "@example.net"});
+  EXPECT_TRUE(reply.starts_with("250")) << reply;
+  Imap imap(name);
+  std::string arrived;
+  EXPECT_TRUE(Eventually([&] {
+    for (const char* folder : {"INBOX", "Junk"}) {
+      if (!imap.Find(folder, sample.mark).empty()) arrived = folder;
+    }
+    return !arrived.empty();
+  })) << ReadFile("/var/log/postfix.log");
+  return arrived;
+}
+
+// Such as "spam by ann@example.net;".
+std::string ReportsOf(const Sample& sample) {
+  feedback::Options options;
+  options.folder = kFeedback;
+  std::string text;
+  for (const feedback::Report& report : ListReports(options)) {
+    if (Contains(ReadMessage(options, report).value_or(""), sample.mark)) {
+      text += fmt::format("{} by {};", NameOf(report.label), report.account);
+    }
+  }
+  return text;
+}
+
+Outcome RunAs(const std::string& user, std::vector<std::string> command,
+              std::string_view input = "") {
+  command.insert(command.begin(), {"setpriv", "--reuid", user, "--regid", user, "--init-groups"});
+  return RunProgram(std::move(command), input);
+}
+
+class Dovecot : public ::testing::Test {
+ protected:
+  // Not SetUpTestSuite, whose failure would only skip the tests.
+  void SetUp() override {
+    if (daemon) return;
+    const TempDir mail;
+    WriteInventedMaildir(mail / "ham", false, 300);
+    WriteInventedMaildir(mail / "spam", true, 300);
+    const Outcome made = RunProgram({HAMSAFE_SOURCE_DIR "/tests/dovecot/make-site", HamsafePath(),
+                                     mail / "ham", mail / "spam"});
+    ASSERT_EQ(made.status, 0) << made.err;
+    // Root makes the store, and so has to hand it over.
+    ASSERT_EQ(RunHamsafe({"learn", "spam"}, Letter(1)).status, 0);
+    daemon = std::make_unique<DaemonProcess>("/etc/hamsafe/hamsafe.yaml", "/var/log/hamsafe.log");
+  }
+  void TearDown() override {
+    if (!daemon) return;
+    const std::string log = ReadFile("/var/log/dovecot.log");
+    EXPECT_FALSE(Contains(log, "Error:") || Contains(log, "Fatal:")) << log;
+  }
+  static void TearDownTestSuite() { daemon.reset(); }
+
+  // Waits until the daemon has taken in every report so far.
+  static void AwaitDaemon() {
+    static int topic = 100;
+    RunHamsafe({"learn", "spam"}, LetterLike(false, ++topic, 0));
+    ASSERT_TRUE(Eventually([] {
+      return MilterClient("unix:/var/spool/postfix/hamsafe/milter.sock")
+          .Send(LetterLike(false, topic, 0))
+          .tagged();
+    }));
+  }
+
+  static inline std::unique_ptr<DaemonProcess> daemon;
+};
+
+TEST_F(Dovecot, AMoveIntoJunkTeachesSpamToThatAccountUntilThreeAgree) {
+  for (const char* name : {"ann", "bob", "carol"}) {
+    SCOPED_TRACE(name);
+    const Sample missed(false, 1, name[0]);
+    ASSERT_EQ(Deliver(missed, name), "INBOX");
+    Imap(name).Move(missed.mark, "INBOX", "Junk");
+    EXPECT_EQ(ReportsOf(missed), fmt::format("spam by {}@example.net;", name));
+    AwaitDaemon();
+    EXPECT_EQ(Deliver(Sample(false, 1, name[0] + 10), name), "Junk");
+  }
+  EXPECT_PRED2(Contains, RunHamsafe({"check"}, Sample(false, 1).message).out, "\tspam\t");
+}
+
+TEST_F(Dovecot, SpamIsFiledIntoJunkAndAMoveOutTeachesHam) {
+  const Sample wanted(true, 2);
+  ASSERT_EQ(Deliver(wanted, "ann"), "Junk");
+  EXPECT_EQ(ReportsOf(wanted), "");
+  Imap("ann").Move(wanted.mark, "Junk", "INBOX");
+  EXPECT_EQ(ReportsOf(wanted), "ham by ann@example.net;");
+  EXPECT_PRED2(Contains, RunHamsafe({"status"}).out, "1 tagged message rescued");
+  AwaitDaemon();
+  EXPECT_EQ(Deliver(Sample(true, 2, 1), "ann"), "INBOX");
+  EXPECT_EQ(Deliver(Sample(true, 2, 2), "bob"), "Junk");
+  Imap("ann").Move(wanted.mark, "INBOX", "Junk");
+  EXPECT_EQ(ReportsOf(wanted), "spam by ann@example.net;");
+}
+
+TEST_F(Dovecot, AMoveToTrashTeachesNothing) {
+  int copy = 0;
+  for (const char* trash :
+       {"Trash", "Deleted Items", "Trash.Old", "Wastebasket", "&BBoEPgRABDcEOAQ9BDA-", "Junk.Old"}) {
+    SCOPED_TRACE(trash);
+    const Sample spam(true, 3, ++copy);
+    ASSERT_EQ(Deliver(spam, "bob"), "Junk");
+    Imap("bob").Move(spam.mark, "Junk", trash);
+    EXPECT_EQ(ReportsOf(spam), "");
+  }
+}
+
+TEST_F(Dovecot, TheMailUserCannotReadReportsOrSpeakForTheSite) {
+  EXPECT_NE(RunAs("vmail", {"ls", kFeedback}).status, 0);
+  EXPECT_EQ(RunAs("vmail", {kInstalled, "learn", "spam"}, Letter(4)).status, EX_NOPERM);
+  // Outside an IMAP process, the mail user cannot reach the service either.
+  EXPECT_EQ(RunAs("vmail", {"test", "-w", "/run/dovecot/sieve-pipe/hamsafe-report"}).status, 1);
+  const std::string report = "/etc/dovecot/hamsafe/report";
+  for (const std::vector<std::string>& command : {std::vector<std::string>{report, "spam"},
+                                                  {report, "spam", ""},
+                                                  {report, "spam", "ann", "/etc/passwd"}}) {
+    EXPECT_EQ(RunAs("hamsafe", command, Letter(4)).status, EX_USAGE);
+  }
+}
+
+TEST_F(Dovecot, RootRetrainsOnReportsAndTheDaemonCanReadTheResult) {
+  const Sample missed(false, 5);
+  ASSERT_EQ(Deliver(missed, "carol"), "INBOX");
+  Imap("carol").Move(missed.mark, "INBOX", "Junk");
+  const TempDir mail;
+  WriteInventedMaildir(mail / "ham", false, 300);
+  WriteInventedMaildir(mail / "spam", true, 300);
+  const Outcome trained = RunHamsafe({"train", "--ham", mail / "ham", "--spam", mail / "spam"});
+  ASSERT_EQ(trained.status, 0) << trained.err;
+  const std::string status = RunAs("hamsafe", {kInstalled, "status"}).out;
+  EXPECT_PRED2(Contains, status, "0 spam and 0 ham reported since");
+  EXPECT_FALSE(Contains(status, "300 ham and 300 spam") || Contains(status, "not in force"))
+      << status;
+
+  struct stat process {};
+  ASSERT_EQ(stat(fmt::format("/proc/{}", daemon->pid()).c_str(), &process), 0);
+  EXPECT_EQ(process.st_uid, model::FindOwner("hamsafe").value_or(model::Owner()).user);
+}
+
+TEST_F(Dovecot, DoctorPrintsFixesThatWork) {
+  const Outcome healthy = RunHamsafe({"doctor"});
+  EXPECT_EQ(healthy.status, 0) << healthy.out;
+  for (const char* fault : {"postconf -e smtpd_milters=", "chown root: /var/lib/hamsafe/model",
+                            "chown -R root: /var/lib/hamsafe/feedback/spam",
+                            "chmod 777 /var/lib/hamsafe/feedback"}) {
+    SCOPED_TRACE(fault);
+    ASSERT_EQ(RunProgram({"sh", "-c", fault}).status, 0);
+    const Outcome ill = RunHamsafe({"doctor"});
+    ASSERT_EQ(ill.status, EX_CONFIG) << ill.out;
+    const std::size_t fix = ill.out.find("fix: ", ill.out.find("FAIL")) + 5;
+    EXPECT_EQ(RunProgram({"sh", "-c", ill.out.substr(fix, ill.out.find('\n', fix) - fix)}).status, 0);
+    EXPECT_EQ(RunHamsafe({"doctor"}).out, healthy.out);
+  }
+}
+
+}  // namespace
+}  // namespace hamsafe::testing
