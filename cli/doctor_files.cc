@@ -26,7 +26,8 @@ void CheckUser(const conf::Settings& settings, Findings& findings) {
   } else if (model::FindOwner(settings.user)) {
     Findings::Pass("user", settings.user);
   } else {
-    findings.Fail("user", fmt::format("there is no user {} for the daemon to become", settings.user),
+    findings.Fail("user",
+                  fmt::format("there is no user {} for the daemon to become", settings.user),
                   fmt::format("adduser --system --group {}", settings.user));
   }
 }
@@ -41,8 +42,9 @@ bool CheckReadable(std::string_view subject, const fs::path& path, const std::st
     if (!UserCanAccess(user, above, X_OK).value_or(true)) barrier = above;
   }
   findings.Fail(subject, fmt::format("the user {} cannot read {}", user, path.string()),
-                barrier.empty() ? fmt::format("chown {0}: {1} && chmod u+r {1}", user, path.string())
-                                : fmt::format("chmod o+x {}", barrier.string()));
+                barrier.empty()
+                    ? fmt::format("chown {0}: {1} && chmod u+r {1}", user, path.string())
+                    : fmt::format("chmod o+x {}", barrier.string()));
   return false;
 }
 
@@ -83,7 +85,8 @@ void CheckModel(const conf::Settings& settings, Findings& findings) {
     CheckReadable("model", known_ham, settings.user, findings);
   } catch (const Error& error) {
     if (error.exit_code() == EX_NOINPUT) {
-      Findings::Warn("model", known_ham.string() + " is missing, so a wrong report can tag good mail",
+      Findings::Warn("model",
+                     known_ham.string() + " is missing, so a wrong report can tag good mail",
                      "copy it along with the model, or run hamsafe train");
     } else {
       findings.Fail("model", error.what(), "hamsafe train");
@@ -123,8 +126,9 @@ void CheckFeedback(const conf::Settings& settings, Findings& findings) {
                      fmt::format("{}, {} report{}", folder, reports, reports == 1 ? "" : "s"));
     }
   } catch (const Error& error) {
-    findings.Fail("feedback", error.what(),
-                  error.exit_code() == EX_NOPERM ? "run this as root" : "do as it says, then hamsafe train");
+    findings.Fail(
+        "feedback", error.what(),
+        error.exit_code() == EX_NOPERM ? "run this as root" : "do as it says, then hamsafe train");
   }
 }
 

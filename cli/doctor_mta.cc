@@ -82,9 +82,9 @@ void CheckPostfix(PostfixSettings postfix, const conf::Endpoint& listen, bool ce
 void CheckSendmail(const std::string& file, const conf::Endpoint& listen, bool certain,
                    Findings& findings) {
   const std::optional<MilterLine> line = FindInSendmail(model::ReadWholeFile(file), listen);
-  const std::string fix =
-      fmt::format("write INPUT_MAIL_FILTER(`hamsafe', `S={}') in sendmail.mc, and run sendmailconfig",
-                  SendmailNameOf(listen));
+  const std::string fix = fmt::format(
+      "write INPUT_MAIL_FILTER(`hamsafe', `S={}') in sendmail.mc, and run sendmailconfig",
+      SendmailNameOf(listen));
   if (!line) {
     ReportUnused("sendmail", certain, file + " has no filter at " + listen.ToString(), fix,
                  findings);

@@ -53,7 +53,8 @@ int ForEachBatch(const Arguments& arguments,
     Note("skipped {}: {}", model::Printable(skipped.name), skipped.reason);
   };
   for (const std::string& path : arguments.Paths()) {
-    trainer::ReadMail(path, on_mail, on_skip, {.unwrap_forwarded = arguments.Has(kUnwrapFlag.name)});
+    trainer::ReadMail(path, on_mail, on_skip,
+                      {.unwrap_forwarded = arguments.Has(kUnwrapFlag.name)});
   }
   if (!batch.empty()) handle(batch);
   if (!any_read) throw Error(EX_DATAERR, "found no message, so nothing has changed");

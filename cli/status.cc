@@ -44,11 +44,10 @@ void ShowModel(const model::Model& model, const conf::Settings& settings) {
 
 std::string DescribeTarget(const model::Model& model, const model::Threshold& threshold,
                            const model::Thresholds& all) {
-  std::string text =
-      fmt::format("{}: threshold {:.2f}, {}, expected to catch {:.1f}% of spam",
-                  conf::FormatRate(threshold.rate), model::Points(threshold.score, all),
-                  model::StandingOf(threshold),
-                  100 * model::ExpectedCatchRate(model.calibration, threshold));
+  std::string text = fmt::format("{}: threshold {:.2f}, {}, expected to catch {:.1f}% of spam",
+                                 conf::FormatRate(threshold.rate),
+                                 model::Points(threshold.score, all), model::StandingOf(threshold),
+                                 100 * model::ExpectedCatchRate(model.calibration, threshold));
   const std::size_t needed = model::HamNeededToCertify(threshold.rate);
   const std::size_t have = model.calibration.ham.size();
   if (!threshold.certified && needed > have) {

@@ -25,8 +25,9 @@ bool NeedsEscape(char c) {
 
 std::string CanonicalAccount(std::string_view name) {
   if (EscapeAccount(name).size() > kLongestEscapedAccount) {
-    throw Error(EX_USAGE, fmt::format("the account name {}... is longer than {} bytes",
-                                      model::Printable(name.substr(0, 40)), kLongestEscapedAccount));
+    throw Error(EX_USAGE,
+                fmt::format("the account name {}... is longer than {} bytes",
+                            model::Printable(name.substr(0, 40)), kLongestEscapedAccount));
   }
   return boost::to_lower_copy(std::string(name), std::locale::classic());
 }

@@ -165,8 +165,8 @@ TEST_F(Dovecot, SpamIsFiledIntoJunkAndAMoveOutTeachesHam) {
 
 TEST_F(Dovecot, AMoveToTrashTeachesNothing) {
   int copy = 0;
-  for (const char* trash :
-       {"Trash", "Deleted Items", "Trash.Old", "Wastebasket", "&BBoEPgRABDcEOAQ9BDA-", "Junk.Old"}) {
+  for (const char* trash : {"Trash", "Deleted Items", "Trash.Old", "Wastebasket",
+                            "&BBoEPgRABDcEOAQ9BDA-", "Junk.Old"}) {
     SCOPED_TRACE(trash);
     const Sample spam(true, 3, ++copy);
     ASSERT_EQ(Deliver(spam, "bob"), "Junk");
@@ -210,15 +210,16 @@ TEST_F(Dovecot, RootRetrainsOnReportsAndTheDaemonCanReadTheResult) {
 TEST_F(Dovecot, DoctorPrintsFixesThatWork) {
   const Outcome healthy = RunHamsafe({"doctor"});
   EXPECT_EQ(healthy.status, 0) << healthy.out;
-  for (const char* fault : {"postconf -e smtpd_milters=", "chown root: /var/lib/hamsafe/model",
-                            "chown -R root: /var/lib/hamsafe/feedback/spam",
-                            "chmod 777 /var/lib/hamsafe/feedback"}) {
+  for (const char* fault :
+       {"postconf -e smtpd_milters=", "chown root: /var/lib/hamsafe/model",
+        "chown -R root: /var/lib/hamsafe/feedback/spam", "chmod 777 /var/lib/hamsafe/feedback"}) {
     SCOPED_TRACE(fault);
     ASSERT_EQ(RunProgram({"sh", "-c", fault}).status, 0);
     const Outcome ill = RunHamsafe({"doctor"});
     ASSERT_EQ(ill.status, EX_CONFIG) << ill.out;
     const std::size_t fix = ill.out.find("fix: ", ill.out.find("FAIL")) + 5;
-    EXPECT_EQ(RunProgram({"sh", "-c", ill.out.substr(fix, ill.out.find('\n', fix) - fix)}).status, 0);
+    EXPECT_EQ(RunProgram({"sh", "-c", ill.out.substr(fix, ill.out.find('\n', fix) - fix)}).status,
+              0);
     EXPECT_EQ(RunHamsafe({"doctor"}).out, healthy.out);
   }
 }

@@ -45,7 +45,8 @@ TEST(MtaLines, FindsTheDaemonInSendmail) {
     std::string text;
     std::string_view expected;
   } cases[] = {
-      {"O InputMailFilters=dkim, spam\nXdkim, S=inet:1@localhost, F=T\nXspam, S=local:/m\n", "open"},
+      {"O InputMailFilters=dkim, spam\nXdkim, S=inet:1@localhost, F=T\nXspam, S=local:/m\n",
+       "open"},
       {"O InputMailFilters=spam\nXspam, S=unix:/m, F=T, T=C:5s\n", "closed"},
       {"#O InputMailFilters=spam\nXspam, S=local:/m\n", "absent"},
       {"O InputMailFilters=antispam\nXspam, S=local:/m\n", "absent"},

@@ -68,7 +68,8 @@ TEST_F(Store, TheAdministratorOverrulesEarlierReportsOnly) {
 }
 
 TEST_F(Store, KeepsAnyAccountNameInsideItsFolder) {
-  for (const std::string name : {"../../x", "a:2,s", "a,t", "%41", "a\nb", "zoë@example.org", "."}) {
+  for (const std::string name :
+       {"../../x", "a:2,s", "a,t", "%41", "a\nb", "zoë@example.org", "."}) {
     Learn(Letter(1), kAsSpam, name);
     EXPECT_EQ(Reports().back().account, name);
     EXPECT_EQ(PathOf(options, Reports().back()).parent_path(), options.folder / "spam/cur");
