@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "cli/doctor.h"
+#include "cli/output.h"
 #include "feedback/matcher.h"
 #include "milter/options.h"
 #include "model/known_ham.h"
@@ -122,8 +123,7 @@ void CheckFeedback(const conf::Settings& settings, Findings& findings) {
     const std::size_t reports = feedback::ListReports(options).size();
     const feedback::Matcher readable(options, settings.model);
     if (findings.failures() == failures) {
-      Findings::Pass("feedback",
-                     fmt::format("{}, {} report{}", folder, reports, reports == 1 ? "" : "s"));
+      Findings::Pass("feedback", folder + ", " + Counted(reports, "report"));
     }
   } catch (const Error& error) {
     findings.Fail(

@@ -17,8 +17,7 @@ constexpr Flag kDaysFlag = {
 constexpr std::size_t kMostDays = 1'000'000;
 
 std::string Withdrawn(std::size_t reports) {
-  if (reports == 0) return "nothing to forget";
-  return fmt::format("forgot {} report{}", reports, reports == 1 ? "" : "s");
+  return reports == 0 ? "nothing to forget" : "forgot " + Counted(reports, "report");
 }
 
 int ForgetLastDays(const feedback::Options& options, std::size_t days, const std::string& account) {

@@ -7,17 +7,15 @@
 
 #include "cli/output.h"
 #include "cli/setup.h"
+#include "cli/targets.h"
 #include "feedback/matcher.h"
 #include "feedback/summary.h"
 #include "feedback/tally.h"
 #include "milter/options.h"
 #include "model/model_file.h"
-#include "model/thresholds.h"
 
 namespace hamsafe::cli {
 namespace {
-
-void StatusRow(std::string_view name, std::string_view text) { PrintLine("{:<10}{}", name, text); }
 
 std::string CalendarDay(std::int64_t time) {
   return fmt::format("{:%Y-%m-%d}", fmt::gmtime(static_cast<std::time_t>(time)));
@@ -26,50 +24,19 @@ std::string CalendarDay(std::int64_t time) {
 void ShowModel(const model::Model& model, const conf::Settings& settings) {
   const model::Provenance& origin = model.provenance;
   const std::int64_t age = (std::time(nullptr) - origin.trained_at) / feedback::kSecondsPerDay;
-  StatusRow("Model", fmt::format("{} ({}, {} stumps)", settings.model.string(), origin.algorithm,
-                                 model.scorer->StumpCount()));
-  StatusRow("Age", fmt::format("{} day{}, trained on {}", age, age == 1 ? "" : "s",
-                               CalendarDay(origin.trained_at)));
+  PrintRow("Model", fmt::format("{} ({}, {} stumps)", settings.model.string(), origin.algorithm,
+                                model.scorer->StumpCount()));
+  PrintRow("Age", fmt::format("{}, trained on {}", Counted(std::max<std::int64_t>(age, 0), "day"),
+                              CalendarDay(origin.trained_at)));
   const std::string period = origin.newest_mail == 0
                                  ? ""
                                  : fmt::format(", from {} to {}", CalendarDay(origin.oldest_mail),
                                                CalendarDay(origin.newest_mail));
-  StatusRow("Data", fmt::format("{} ham and {} spam{}; calibrated on {} ham", origin.ham_count,
-                                origin.spam_count, period, model.calibration.ham.size()));
+  PrintRow("Data", fmt::format("{} ham and {} spam{}; calibrated on {} ham", origin.ham_count,
+                               origin.spam_count, period, model.calibration.ham.size()));
   if (origin.trained_at < feedback::DaysAgo(settings.stale_after_days)) {
-    StatusRow("Warning", fmt::format("the model is stale (over {} days old); run hamsafe train",
-                                     settings.stale_after_days));
-  }
-}
-
-std::string DescribeTarget(const model::Model& model, const model::Threshold& threshold,
-                           const model::Thresholds& all) {
-  std::string text = fmt::format("{}: threshold {:.2f}, {}, expected to catch {:.1f}% of spam",
-                                 conf::FormatRate(threshold.rate),
-                                 model::Points(threshold.score, all), model::StandingOf(threshold),
-                                 100 * model::ExpectedCatchRate(model.calibration, threshold));
-  const std::size_t needed = model::HamNeededToCertify(threshold.rate);
-  const std::size_t have = model.calibration.ham.size();
-  if (!threshold.certified && needed > have) {
-    text += fmt::format("; certifying it needs {} calibration ham, {} more", needed, needed - have);
-    // Only part of the mail that `train` reads is held out to calibrate.
-    if (have > 0 && model.provenance.ham_count > have) {
-      text += fmt::format(" (about {} more ham to train on)",
-                          (needed - have) * model.provenance.ham_count / have);
-    }
-  }
-  return text;
-}
-
-void ShowTargets(const model::Model& model, const model::Targets& targets) {
-  const model::Thresholds thresholds = model::ThresholdsFor(model, targets, std::time(nullptr));
-  StatusRow("Tag", DescribeTarget(model, thresholds.tag, thresholds));
-  StatusRow("Reject",
-            thresholds.reject ? DescribeTarget(model, *thresholds.reject, thresholds) : "off");
-  if (!thresholds.reject_withheld.empty()) {
-    StatusRow("Warning", fmt::format("such mail is tagged, not rejected: the {} is {}",
-                                     thresholds.reject_withheld == "stale" ? "model" : "threshold",
-                                     thresholds.reject_withheld));
+    PrintRow("Warning", fmt::format("the model is stale (over {} days old); run hamsafe train",
+                                    settings.stale_after_days));
   }
 }
 
@@ -100,20 +67,20 @@ void ShowRescues(const std::vector<feedback::Report>& reports, const model::Mode
                  const conf::Settings& settings) {
   const std::size_t rescued =
       feedback::CountSince(reports, feedback::DaysAgo(feedback::kTallyDays)).rescued;
-  const std::string count = fmt::format("{} tagged message{} rescued in the last {} days", rescued,
-                                        rescued == 1 ? "" : "s", feedback::kTallyDays);
+  const std::string count = fmt::format("{} rescued in the last {} days",
+                                        Counted(rescued, "tagged message"), feedback::kTallyDays);
   if (rescued == 0) {
-    StatusRow("Rescued", count);
+    PrintRow("Rescued", count);
     return;
   }
   const std::uint64_t passed = feedback::ReadTally(milter::FeedbackOptions(settings));
   const std::uint64_t good = rescued + (passed > 0 ? passed : HamAtTrainingPace(model.provenance));
   const double rate = static_cast<double>(rescued) / static_cast<double>(good);
-  StatusRow("Rescued", fmt::format("{}: {:.2f}% of {} good messages{}", count, 100 * rate, good,
-                                   passed > 0 ? "" : ", going by the training mail"));
+  PrintRow("Rescued", fmt::format("{}: {:.2f}% of {} good messages{}", count, 100 * rate, good,
+                                  passed > 0 ? "" : ", going by the training mail"));
   if (rate > settings.false_positive_target.tag) {
-    StatusRow("Warning", fmt::format("rescued mail alone exceeds the {} target; run hamsafe train",
-                                     conf::FormatRate(settings.false_positive_target.tag)));
+    PrintRow("Warning", fmt::format("rescued mail alone exceeds the {} target; run hamsafe train",
+                                    conf::FormatRate(settings.false_positive_target.tag)));
   }
 }
 
@@ -123,30 +90,25 @@ void ShowFeedback(const model::Model& model, const conf::Settings& settings) {
   const feedback::Counts all = feedback::CountSince(reports);
   const feedback::Counts waiting =
       feedback::CountSince(NotYetTrainedOn(reports, model, settings.model));
-  StatusRow("Feedback", fmt::format("{} spam and {} ham in {}; {} account{} reported", all.spam,
-                                    all.ham, options.folder.string(), all.accounts,
-                                    all.accounts == 1 ? " has" : "s have"));
-  StatusRow("Waiting", fmt::format("{} spam and {} ham reported since the model was trained",
-                                   waiting.spam, waiting.ham));
+  PrintRow("Feedback", fmt::format("{} spam and {} ham in {}; reports from {}", all.spam, all.ham,
+                                   options.folder.string(), Counted(all.accounts, "account")));
+  PrintRow("Waiting", fmt::format("{} spam and {} ham reported since the model was trained",
+                                  waiting.spam, waiting.ham));
   ShowRescues(reports, model, settings);
   const std::string problem = feedback::Matcher(options, settings.model).Problem();
-  if (!problem.empty()) StatusRow("Warning", "reported spam is not being tagged: " + problem);
+  if (!problem.empty()) PrintRow("Warning", "reported spam is not being tagged: " + problem);
 }
 
 int RunStatus(const Arguments& arguments) {
   const conf::Settings settings = SettingsFor(arguments);
   const model::Model model = model::LoadModel(settings.model);
   ShowModel(model, settings);
-  if (settings.observe) StatusRow("Mode", "observe: verdicts are logged, and mail is not changed");
-  ShowTargets(model, milter::TargetsOf(settings));
-  for (const auto& [domain, rates] : settings.domains) {
-    StatusRow("Domain", domain);
-    ShowTargets(model, milter::TargetsOf(settings, rates));
-  }
+  if (settings.observe) PrintRow("Mode", "observe: verdicts are logged, and mail is not changed");
+  PrintTargets(model, settings);
   try {
     ShowFeedback(model, settings);
   } catch (const Error& error) {
-    StatusRow("Warning", fmt::format("the feedback is not in force: {}", error.what()));
+    PrintRow("Warning", fmt::format("the feedback is not in force: {}", error.what()));
   }
   return EX_OK;
 }

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
-#include <charconv>
-#include <locale>
 
 #include "model/error.h"
 #include "model/printable.h"
+#include "tokenizer/ascii.h"
 
 namespace hamsafe::feedback {
 namespace {
@@ -29,14 +27,14 @@ std::string CanonicalAccount(std::string_view name) {
                 fmt::format("the account name {}... is longer than {} bytes",
                             model::Printable(name.substr(0, 40)), kLongestEscapedAccount));
   }
-  return boost::to_lower_copy(std::string(name), std::locale::classic());
+  return tokenizer::Lowered(name);
 }
 
 bool Receives(std::string_view account, std::string_view recipient) {
   if (recipient.starts_with('<') && recipient.ends_with('>')) {
     recipient = recipient.substr(1, recipient.size() - 2);
   }
-  std::string address = boost::to_lower_copy(std::string(recipient), std::locale::classic());
+  std::string address = tokenizer::Lowered(recipient);
   const std::size_t at = std::min(address.rfind('@'), address.size());
   if (account.find('@') == std::string_view::npos) address.resize(at);
   if (address == account) return true;
@@ -59,12 +57,9 @@ std::string EscapeAccount(std::string_view account) {
 std::string UnescapeAccount(std::string_view escaped) {
   std::string account;
   for (std::size_t i = 0; i < escaped.size(); ++i) {
-    auto byte = static_cast<unsigned char>(escaped[i]);
-    if (byte == '%' && i + 2 < escaped.size()) {
-      std::from_chars(escaped.data() + i + 1, escaped.data() + i + 3, byte, 16);
-      i += 2;
-    }
-    account += static_cast<char>(byte);
+    const int byte = escaped[i] == '%' ? tokenizer::HexByteAt(escaped, i + 1) : -1;
+    account += byte < 0 ? escaped[i] : static_cast<char>(byte);
+    if (byte >= 0) i += 2;
   }
   return account;
 }

@@ -1,20 +1,17 @@
 #include "feedback/identity.h"
 
-#include <strings.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <iterator>
 #include <string>
 
+#include "tokenizer/ascii.h"
+
 namespace hamsafe::feedback {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
-
-bool StartsWithAnyCase(std::string_view text, std::string_view start) {
-  return text.size() >= start.size() && strncasecmp(text.data(), start.data(), start.size()) == 0;
-}
 
 std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
@@ -36,7 +33,7 @@ std::string_view HeaderOf(std::string_view message) {
 
 // The first field that starts with `name`, which ends in a colon. Blanks and folds are left out.
 std::string FieldOf(std::string_view header, std::string_view name) {
-  while (!header.empty() && !StartsWithAnyCase(header, name)) TakeLine(header);
+  while (!header.empty() && !tokenizer::StartsWithLower(header, name)) TakeLine(header);
   std::string value;
   if (header.empty()) return value;
   header.remove_prefix(name.size());
@@ -61,8 +58,8 @@ std::uint64_t IdentityOf(std::string_view message) {
 
 bool BearsSpamVerdict(std::string_view message) {
   const std::string_view header = HeaderOf(message);
-  return StartsWithAnyCase(FieldOf(header, "x-spam-flag:"), "yes") ||
-         StartsWithAnyCase(FieldOf(header, "x-spam-status:"), "yes");
+  return tokenizer::StartsWithLower(FieldOf(header, "x-spam-flag:"), "yes") ||
+         tokenizer::StartsWithLower(FieldOf(header, "x-spam-status:"), "yes");
 }
 
 }  // namespace hamsafe::feedback

@@ -1,5 +1,5 @@
 // feedback/identity.h: what the store reads from a message's raw bytes. It does not use the
-// tokenizer, because the identity is in file names and must never change between releases.
+// features, because the identity is in file names and must never change between releases.
 #pragma once
 #include <cstdint>
 #include <string_view>
