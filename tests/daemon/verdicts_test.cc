@@ -122,9 +122,8 @@ TEST(Verdicts, TheLogAndTheMetricsNameLimitsAndHoldNoText) {
              "hamsafe_feedback_reports{label=\"spam\"} 0", limit_line}) {
     EXPECT_TRUE(Contains(page, "\n" + line)) << line << " is not in\n" << page;
   }
-  const Outcome lint = RunProgram(
-      {HAMSAFE_SOURCE_DIR "/scripts/servers/run", "prometheus", "promtool", "check", "metrics"},
-      page);
+  const std::string runner = HAMSAFE_SOURCE_DIR "/scripts/servers/run";
+  const Outcome lint = RunProgram({runner, "prometheus", "promtool", "check", "metrics"}, page);
   EXPECT_EQ(lint.status, 0) << lint.out << lint.err;
   EXPECT_TRUE(Ask("inet:127.0.0.1:9783", "GET / HTTP/1.0\r\n\r\n").starts_with("HTTP/1.1 404"));
 }
