@@ -1,8 +1,9 @@
 // Writes seeded, invented mail into the Maildirs FOLDER/ham and FOLDER/spam, and prints how many
 // distinct words it used. A smaller COUNT gives the first messages of a larger one.
-//   generate_mail FOLDER COUNT [latin|cyrillic|chinese|html [WORDS_PER_MESSAGE]]
+//   generate_mail FOLDER COUNT [latin|cyrillic|chinese|html [WORDS_PER_MESSAGE [LABEL_NOISE]]]
 // Words follow Zipf's law with an open tail, so the vocabulary keeps growing as real mail's does.
-// They come in recurring phrases, messages have topics, and 3% of the labels are wrong.
+// They come in recurring phrases, classes and topics have favourites, and by default 3% of the
+// labels are wrong.
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <sysexits.h>
@@ -22,8 +23,8 @@ constexpr double kZipfExponent = 1.13;
 constexpr double kSpamShare = 0.4;
 constexpr double kLabelNoise = 0.03;
 constexpr double kPhraseShare = 0.45;  // Of words, those that follow from the word before.
-constexpr double kTopicShare = 0.12;
-constexpr double kOtherClassTopicShare = 0.2;
+constexpr double kTopicShare = 0.25;
+constexpr double kOtherClassTopicShare = 0.1;
 constexpr std::time_t kStartOf2024 = 1'704'067'200;
 
 enum class Style { kLatin, kCyrillic, kChinese, kHtml };
@@ -66,7 +67,7 @@ class Author {
   // With no `words`, lengths are skewed around 200.
   std::string Message(long number, bool spam, long words) {
     if (words == 0) words = std::lround(15 * std::exp(2.4 * (Uniform() + Uniform())));
-    topic_ = 2 * Zipf(500) + (spam != Chance(kOtherClassTopicShare / 4) ? 1 : 0);
+    topic_ = 2 * Zipf(500) + (spam ? 1 : 0);
     const std::uint64_t sender = Scramble(Zipf(spam ? 1'000'000 : 20'000), spam ? 1 : 0);
     std::string domain;
     AppendWord(sender % 300'000, Style::kLatin, domain);
@@ -95,7 +96,7 @@ class Author {
     if (Chance(kPhraseShare)) return ZipfAt((Scramble(previous, Zipf(8)) >> 11) * 0x1p-53, 50'000);
     if (!Chance(kTopicShare)) return Zipf(kVocabulary);
     const std::uint64_t topic = topic_ ^ (Chance(kOtherClassTopicShare) ? 1 : 0);
-    return 200 + Scramble(topic, Zipf(400)) % 60'000;
+    return 200 + Scramble(Chance(0.5) ? topic : topic % 2, Zipf(2000)) % 60'000;
   }
 
   std::string Text(long words, Style style) {
@@ -124,14 +125,15 @@ class Author {
   long distinct_words_ = 0;
 };
 
-void Generate(const std::filesystem::path& folder, long count, Style style, long words) {
+void Generate(const std::filesystem::path& folder, long count, Style style, long words,
+              double noise) {
   for (const char* label : {"ham", "spam"}) {
     for (const char* part : {"cur", "new", "tmp"}) create_directories(folder / label / part);
   }
   Author author(style);
   for (long number = 0; number < count; ++number) {
     const bool spam = author.Chance(kSpamShare);
-    const char* label = spam != author.Chance(kLabelNoise) ? "spam" : "ham";
+    const char* label = spam != author.Chance(noise) ? "spam" : "ham";
     std::ofstream file;
     file.exceptions(std::ios::failbit | std::ios::badbit);
     file.open(folder / label / "cur" / fmt::format("{:08}:2,S", number));
@@ -145,12 +147,13 @@ void Generate(const std::filesystem::path& folder, long count, Style style, long
 int main(int argc, char** argv) try {
   const auto* style =
       std::find(kStyleNames.begin(), kStyleNames.end(), argc > 3 ? argv[3] : "latin");
-  if (argc < 3 || argc > 5 || style == kStyleNames.end()) {
-    fmt::print(stderr, "usage: generate_mail FOLDER COUNT [latin|cyrillic|chinese|html [WORDS]]\n");
+  if (argc < 3 || argc > 6 || style == kStyleNames.end()) {
+    fmt::print(stderr,
+               "usage: generate_mail FOLDER COUNT [latin|cyrillic|chinese|html [WORDS [NOISE]]]\n");
     return EX_USAGE;
   }
   Generate(argv[1], std::stol(argv[2]), static_cast<Style>(style - kStyleNames.begin()),
-           argc > 4 ? std::stol(argv[4]) : 0);
+           argc > 4 ? std::stol(argv[4]) : 0, argc > 5 ? std::stod(argv[5]) : kLabelNoise);
 } catch (const std::exception& error) {
   fmt::print(stderr, "generate_mail: {}\n", error.what());
   return EX_SOFTWARE;

@@ -11,7 +11,7 @@ source scripts/lib/daemon.sh
 clone=$1/clone
 work=/run/test
 mkdir "$work"
-"$2" "$work/mail" 600 latin 80 >/dev/null
+"$2" "$work/mail" 600 latin 150 0 >/dev/null
 
 # The sandbox starts as a copy of this machine, which may have a hamsafe and a Postfix of its own.
 dpkg --purge hamsafe &>/dev/null
