@@ -9,7 +9,7 @@ if anyof (specialuse_exists "${destination}" "\\Trash",
   stop;
 }
 # Mail programs also make such folders under names of their own, and at any depth.
-if string :matches "${destination}" [
+if string :comparator "i;ascii-casemap" :matches "${destination}" [
     "*trash*", "*deleted*", "bin", "*/bin", "*.bin", "*papierkorb*", "*gelöscht*", "*corbeille*",
     "*supprimés*", "*papelera*", "*eliminad*", "*cestino*", "*eliminat*", "*lixeira*", "*excluídos*",
     "*prullenbak*", "*verwijderde*", "*papperskorg*", "*papirkurv*", "*roskakori*", "kosz", "koš",

@@ -179,7 +179,9 @@ TEST_F(Dovecot, TheMailUserCannotReadReportsOrSpeakForTheSite) {
   EXPECT_NE(RunAs("vmail", {"ls", kFeedback}).status, 0);
   EXPECT_EQ(RunAs("vmail", {kInstalled, "learn", "spam"}, Letter(4)).status, EX_NOPERM);
   // Outside an IMAP process, the mail user cannot reach the service either.
-  EXPECT_EQ(RunAs("vmail", {"test", "-w", "/run/dovecot/sieve-pipe/hamsafe-report"}).status, 1);
+  EXPECT_EQ(
+      RunAs("vmail", {"sh", "-c", "test -S $0 -a ! -w $0", "/run/dovecot/hamsafe-report"}).status,
+      0);
   const std::string report = "/etc/dovecot/hamsafe/report";
   for (const std::vector<std::string>& command : {std::vector<std::string>{report, "spam"},
                                                   {report, "spam", ""},
@@ -195,8 +197,9 @@ TEST_F(Dovecot, RootRetrainsOnReportsAndTheDaemonCanReadTheResult) {
   const TempDir mail;
   WriteInventedMaildir(mail / "ham", false, 300);
   WriteInventedMaildir(mail / "spam", true, 300);
-  const Outcome trained = RunHamsafe({"train", "--ham", mail / "ham", "--spam", mail / "spam"});
-  ASSERT_EQ(trained.status, 0) << trained.err;
+  const Outcome trained =
+      RunHamsafe({"train", "--force", "--ham", mail / "ham", "--spam", mail / "spam"});
+  ASSERT_EQ(trained.status, 0) << trained.out << trained.err;
   const std::string status = RunAs("hamsafe", {kInstalled, "status"}).out;
   EXPECT_PRED2(Contains, status, "0 spam and 0 ham reported since");
   EXPECT_FALSE(Contains(status, "300 ham and 300 spam") || Contains(status, "not in force"))
