@@ -1,9 +1,11 @@
 #include "trainer/mail/decompress.h"
 
+#include <zstd.h>
+
+#include <array>
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
-#include <boost/iostreams/filter/zstd.hpp>
 #include <memory>
 #include <utility>
 
@@ -11,6 +13,8 @@ namespace hamsafe::trainer {
 namespace {
 
 namespace io = boost::iostreams;
+
+constexpr const char* kDamaged = "its compressed data is damaged or cut short";
 
 struct CompressedDevice {
   using char_type = char;
@@ -32,10 +36,36 @@ ByteSource Filtered(ByteSource compressed) {
       const std::streamsize count = filter->read(device, to, static_cast<std::streamsize>(size));
       return count < 0 ? 0 : static_cast<std::size_t>(count);
     } catch (const std::ios_base::failure&) {
-      throw Unreadable("its compressed data is damaged or cut short");
+      throw Unreadable(kDamaged);
     }
   };
 }
+
+// Boost's filter takes a frame that is cut short for a whole one, which would lose mail silently.
+class ZstdSource {
+ public:
+  explicit ZstdSource(ByteSource compressed) : compressed_(std::move(compressed)) {}
+
+  std::size_t operator()(char* to, std::size_t size) {
+    ZSTD_outBuffer out = {to, size, 0};
+    while (out.pos == 0) {
+      if (in_.pos == in_.size) in_ = {nullptr, compressed_(buffer_.data(), buffer_.size()), 0};
+      if (in_.size == 0 && between_frames_) break;
+      in_.src = buffer_.data();
+      const std::size_t result = ZSTD_decompressStream(stream_.get(), &out, &in_);
+      if (ZSTD_isError(result) != 0 || (in_.size == 0 && out.pos == 0)) throw Unreadable(kDamaged);
+      between_frames_ = result == 0;
+    }
+    return out.pos;
+  }
+
+ private:
+  ByteSource compressed_;
+  std::shared_ptr<ZSTD_DStream> stream_{ZSTD_createDStream(), ZSTD_freeDStream};
+  std::array<char, 8192> buffer_{};
+  ZSTD_inBuffer in_{};
+  bool between_frames_ = false;
+};
 
 }  // namespace
 
@@ -72,7 +102,7 @@ ByteSource Decompress(Compression compression, ByteSource compressed) {
     case Compression::kXz:
       return Filtered<io::lzma_decompressor>(std::move(compressed));
     case Compression::kZstd:
-      return Filtered<io::zstd_decompressor>(std::move(compressed));
+      return ZstdSource(std::move(compressed));
     case Compression::kNone:
       break;
   }

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+#include <sysexits.h>
+
+#include <chrono>
+#include <future>
+#include <random>
+
+#include "model/known_ham.h"
+#include "tests/cli/desk.h"
+
+namespace hamsafe::testing {
+namespace {
+
+void ExpectRefusal(const Desk& desk, std::string_view says) {
+  const std::size_t installed = desk.ModelHash();
+  const Outcome outcome = desk.Run({"train"});
+  EXPECT_EQ(outcome.status, EX_DATAERR) << outcome.out;
+  EXPECT_TRUE(Holds(outcome.err, says));
+  EXPECT_EQ(desk.ModelHash(), installed);
+  desk.Train({"--force"});
+  EXPECT_NE(desk.ModelHash(), installed);
+}
+
+TEST(Retrain, ComparesOnRecentMailAndInstallsASoundModel) {
+  const Desk desk;
+  desk.Train();
+  WriteInventedMaildir(desk / "ham", false, 40, 100);
+  WriteInventedMaildir(desk / "spam", true, 40, 100);
+  EXPECT_TRUE(Holds(desk.Train(), "of 40 recent spam that neither has seen"));
+  EXPECT_EQ(model::LoadModel(desk.model()).provenance.ham_count, 140);
+}
+
+TEST(Retrain, SurvivesSwappedFolders) {
+  const Desk desk;
+  desk.Train();
+  desk.Configure("{ham: [spam], spam: [ham]}");
+  ExpectRefusal(desk, "swapped");
+}
+
+TEST(Retrain, KeepsTheInstalledModelWhenSpamWasFiledAsHam) {
+  const Desk desk(200);
+  desk.Train();
+  WriteInventedMaildir(desk / "ham", true, 50, 200);
+  WriteInventedMaildir(desk / "spam", true, 50, 250);
+  ExpectRefusal(desk, "clearly worse");
+}
+
+TEST(Retrain, SurvivesAnAccountThatReportsAllItsHamAsSpam) {
+  const Desk desk;
+  WriteInventedMaildir(desk / "eve", false, 80, 100);
+  desk.Configure("{ham: [ham, eve], spam: [spam]}");
+  desk.Train();
+  const std::size_t sound = desk.ModelHash();
+  ASSERT_EQ(desk.Run({"learn", "spam", desk / "eve", "--account", "eve@example.org"}).status, 0);
+  EXPECT_TRUE(Holds(desk.Train(), "80: the account eve@example.org calls much ordinary ham spam"));
+  EXPECT_EQ(desk.ModelHash(), sound);
+}
+
+TEST(Retrain, SurvivesAnAccountThatMovesAllItsHamToJunk) {
+  const Desk desk;
+  desk.Train();
+  const std::size_t sound = desk.ModelHash();
+  WriteInventedMaildir(desk / "eve", false, 0);
+  WriteInventedMaildir(desk / "eve/.Junk", false, 150, 100);
+  desk.Train({"--mailbox", desk / "eve"});
+  EXPECT_EQ(desk.ModelHash(), sound);
+}
+
+TEST(Rollback, WalksBackThroughTheModelsThatAreKept) {
+  const Desk desk(30);
+  desk.Configure("{ham: [ham], spam: [spam], keep_models: 3}");
+  std::vector<std::string> states;
+  const auto state = [&] {
+    return ReadFile(desk.model()) + ReadFile(model::KnownHamPath(desk.model()));
+  };
+  for (int i = 0; i < 5; ++i) {
+    WriteInventedMaildir(desk / "ham", false, 1, 30 + i);
+    desk.Train();
+    states.push_back(state());
+  }
+  WriteFile(desk / "state/model.earlier-3", "damaged");
+  for (const int expected : {3, 1}) {
+    EXPECT_EQ(desk.Run({"rollback"}).status, 0);
+    EXPECT_TRUE(state() == states[expected]);
+  }
+  EXPECT_EQ(desk.Run({"rollback"}).status, EX_NOINPUT);
+  EXPECT_TRUE(state() == states[1]);
+}
+
+TEST(Retrain, TakesTurnsWithOtherTrainers) {
+  const Desk desk(30);
+  std::vector<std::future<std::string>> trainers(4);
+  for (auto& one : trainers) one = std::async(std::launch::async, [&] { return desk.Train(); });
+  for (auto& one : trainers) one.wait();
+  EXPECT_NO_THROW(model::LoadModel(desk / "state/model.earlier-3"));
+}
+
+TEST(Retrain, LeavesAWholeModelWheneverItIsKilled) {
+  const Desk desk(30);
+  desk.Train();
+  const std::size_t before = desk.ModelHash();
+  WriteInventedMaildir(desk / "ham", false, 5, 30);
+  const auto start = std::chrono::steady_clock::now();
+  desk.Train();
+  const std::chrono::duration<double> whole_run = std::chrono::steady_clock::now() - start;
+  const std::size_t after = desk.ModelHash();
+  ASSERT_EQ(desk.Run({"rollback"}).status, 0);
+
+  std::mt19937 random(1);
+  int killed = 0;
+  for (int i = 0; i < 30; ++i) {
+    const double share = i == 0 ? 0.01 : std::uniform_real_distribution(0.3, 1.1)(random);
+    const Outcome outcome =
+        RunProgram({"timeout", "--signal=KILL", fmt::format("{:.6f}", share * whole_run.count()),
+                    HamsafePath(), "train", "-c", desk / "hamsafe.yaml"});
+    killed += outcome.status == 0 ? 0 : 1;
+    ASSERT_TRUE(desk.ModelHash() == before || desk.ModelHash() == after);
+    ASSERT_NO_THROW(model::KnownHam::Load(model::KnownHamPath(desk.model())));
+  }
+  EXPECT_GT(killed, 0);
+  desk.Train();
+  EXPECT_EQ(desk.ModelHash(), after);
+}
+
+}  // namespace
+}  // namespace hamsafe::testing

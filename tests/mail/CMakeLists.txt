@@ -1,0 +1,1 @@
+hamsafe_test(mail hamsafe_trainer)
