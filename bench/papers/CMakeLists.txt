@@ -1,0 +1,5 @@
+find_library(LIBLINEAR_LIBRARY linear REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(papers_bench ${sources})
+hamsafe_configure(papers_bench)
+target_link_libraries(papers_bench PRIVATE hamsafe_trainer ${LIBLINEAR_LIBRARY})

@@ -1,0 +1,25 @@
+#include "bench/papers/studies.h"
+
+#include <numeric>
+
+#include "trainer/boosting/tuning.h"
+
+namespace hamsafe::bench {
+
+Rows AllRows(const trainer::Dataset& data) {
+  Rows rows(data.samples.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+ScorerPointer FitAlgorithm(std::string_view name, const trainer::Dataset& data,
+                           std::span<const trainer::Row> rows,
+                           const trainer::LearnerOptions& options) {
+  return trainer::FindAlgorithm(name).prepare(data, rows, options)(rows);
+}
+
+trainer::ClassScores TestScores(const model::Scorer& scorer, const MailCorpus& corpus) {
+  return trainer::boosting::ScoreRows(scorer, corpus.test, AllRows(corpus.test));
+}
+
+}  // namespace hamsafe::bench
