@@ -8,42 +8,10 @@
 namespace hamsafe::trainer {
 namespace {
 
-// A stretch of each class's mail in time order, from 0 to 1.
-struct Period {
-  double from;
-  double to;
-
-  [[nodiscard]] bool Holds(double position) const { return position >= from && position < to; }
-};
-
-struct TrialPeriods {
-  Period fitted;
-  Period scored;
-};
-
-constexpr auto kTrials = std::to_array<TrialPeriods>({
-    {{0, 0.75}, {0.75, 1}},
-    {{0, 0.5}, {0.5, 0.75}},
-    {{0, 0.25}, {0.25, 0.5}},
-    {{0.5, 1}, {0, 0.25}},  // Only to find wrong labels in the oldest mail.
-});
-
+// Each class's mail is cut into this many periods, and each is scored by a fit to those before it.
+constexpr std::size_t kPeriods = 4;
 // Spam scores only estimate the share that will be caught, so a sample of them will do.
 constexpr std::size_t kSpamScoresKept = 2'000;
-
-// Rows are oldest first, so this counts each class's rows.
-std::vector<double> PositionsInClass(const Dataset& data) {
-  std::array<double, 2> totals{};
-  for (const Sample& sample : data.samples) ++totals[sample.spam ? 1 : 0];
-  std::array<double, 2> seen{};
-  std::vector<double> positions;
-  positions.reserve(data.samples.size());
-  for (const Sample& sample : data.samples) {
-    const std::size_t label = sample.spam ? 1 : 0;
-    positions.push_back(seen[label]++ / totals[label]);
-  }
-  return positions;
-}
 
 void DropCopiesOfFitted(const Dataset& data, std::span<const Row> originals, Trial& trial) {
   std::vector<bool> fitted(originals.size());
@@ -64,34 +32,31 @@ std::vector<double> Thinned(const std::vector<double>& sorted, std::size_t most)
 
 }  // namespace
 
-std::vector<Trial> PlanTrials(const Dataset& data) {
-  const std::vector<Row> originals = FindOriginals(data);
-  const std::vector<double> positions = PositionsInClass(data);
-  std::vector<Trial> trials;
-  for (const TrialPeriods& periods : kTrials) {
-    Trial& trial = trials.emplace_back();
-    trial.forward = periods.fitted.to <= periods.scored.from;
-    for (Row row = 0; row < positions.size(); ++row) {
-      if (periods.fitted.Holds(positions[row])) trial.fitted.push_back(row);
-      if (periods.scored.Holds(positions[row])) trial.scored.push_back(row);
-    }
-    DropCopiesOfFitted(data, originals, trial);
+std::vector<Trial> ForwardTrials(const Dataset& data) {
+  std::array<std::size_t, 2> totals{};
+  for (const Sample& sample : data.samples) ++totals[sample.spam ? 1 : 0];
+  std::vector<Trial> trials(kPeriods - 1);
+  std::array<std::size_t, 2> seen{};
+  for (Row row = 0; row < data.samples.size(); ++row) {
+    const std::size_t label = data.samples[row].spam ? 1 : 0;
+    const std::size_t period = seen[label]++ * kPeriods / totals[label];
+    if (period > 0) trials[period - 1].scored.push_back(row);
+    for (std::size_t later = period; later < trials.size(); ++later) trials[later].fitted.push_back(row);
   }
+  const std::vector<Row> originals = FindOriginals(data);
+  for (Trial& trial : trials) DropCopiesOfFitted(data, originals, trial);
   return trials;
 }
 
-model::Calibration Calibrate(const Dataset& data, std::span<const Trial> trials,
-                             std::span<const std::optional<double>> held_out,
+model::Calibration Calibrate(const Dataset& data, std::span<const std::optional<double>> held_out,
                              const model::Scorer& installed) {
   model::Calibration calibration;
   std::vector<double> learned_ham;
-  for (const Trial& trial : trials) {
-    if (!trial.forward) continue;
-    for (const Row row : trial.scored) {
-      const bool spam = data.samples[row].spam;
-      (spam ? calibration.spam : calibration.ham).push_back(held_out[row].value());
-      if (!spam) learned_ham.push_back(installed.Score(data.FeaturesOf(row)));
-    }
+  for (Row row = 0; row < held_out.size(); ++row) {
+    if (!held_out[row]) continue;
+    const bool spam = data.samples[row].spam;
+    (spam ? calibration.spam : calibration.ham).push_back(*held_out[row]);
+    if (!spam) learned_ham.push_back(installed.Score(data.FeaturesOf(row)));
   }
   for (auto* scores : {&calibration.ham, &calibration.spam, &learned_ham}) {
     std::ranges::sort(*scores, std::greater());

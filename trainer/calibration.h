@@ -6,22 +6,16 @@
 #include <vector>
 
 #include "model/model.h"
-#include "trainer/dataset.h"
+#include "trainer/trial.h"
 
 namespace hamsafe::trainer {
 
-struct Trial {
-  std::vector<Row> fitted;  // Holds both classes.
-  std::vector<Row> scored;  // Holds no copy of a fitted row, unless nothing else is left.
-  bool forward = true;      // All scored mail of a class is later than the fitted mail.
-};
-
-// Each class needs at least eight rows.
-std::vector<Trial> PlanTrials(const Dataset& data);
+// In each, the scored mail of a class is later than the fitted mail, and holds no copy of it
+// unless nothing else is left. Each class needs at least eight rows.
+std::vector<Trial> ForwardTrials(const Dataset& data);
 
 // From the scores of the forward trials. `installed` is the scorer that the thresholds are for.
-model::Calibration Calibrate(const Dataset& data, std::span<const Trial> trials,
-                             std::span<const std::optional<double>> held_out,
+model::Calibration Calibrate(const Dataset& data, std::span<const std::optional<double>> held_out,
                              const model::Scorer& installed);
 
 }  // namespace hamsafe::trainer

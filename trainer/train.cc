@@ -44,12 +44,16 @@ TrainResult Train(const Dataset& data, const Algorithm& algorithm, const Learner
   RequireEnoughMail(result.model.provenance);
   std::vector<Row> rows(data.samples.size());
   std::iota(rows.begin(), rows.end(), 0);
-  const std::vector<Trial> trials = PlanTrials(data);
+  std::vector<Trial> trials = ForwardTrials(data);
+  const std::size_t forward_trials = trials.size();
+  // Mail of a new kind looks wrongly labelled to a fit on older mail, so labels get trials of their own.
+  std::ranges::move(CrossTrials(data, rows, 2), std::back_inserter(trials));
   const std::size_t fits = trials.size() + 1;
   if (progress) progress(0, fits);
   const Fit fit = algorithm.prepare(data, rows, options);
 
   result.held_out.resize(rows.size());
+  std::vector<std::optional<double>> crossed(rows.size());
   std::mutex reporting;
   std::size_t done = 0;
   tbb::parallel_for(std::size_t{0}, fits, [&](std::size_t index) {
@@ -58,13 +62,14 @@ TrainResult Train(const Dataset& data, const Algorithm& algorithm, const Learner
     } else {
       const Trial& trial = trials[index - 1];
       const auto scorer = fit(trial.fitted);
-      for (const Row row : trial.scored) result.held_out[row] = scorer->Score(data.FeaturesOf(row));
+      auto& scores = index <= forward_trials ? result.held_out : crossed;
+      for (const Row row : trial.scored) scores[row] = scorer->Score(data.FeaturesOf(row));
     }
     const std::lock_guard lock(reporting);
     if (progress) progress(++done, fits);
   });
-  result.model.calibration = Calibrate(data, trials, result.held_out, *result.model.scorer);
-  result.suspects = FindSuspects(data, result.held_out);
+  result.model.calibration = Calibrate(data, result.held_out, *result.model.scorer);
+  result.suspects = FindSuspects(data, crossed);
   return result;
 }
 

@@ -15,7 +15,7 @@ inline constexpr std::size_t kFewestPerClass = 20;
 
 struct TrainResult {
   model::Model model;  // The caller sets provenance.trained_at.
-  // By row: its score from a fit that did not see it or a near copy of it.
+  // By row: its score from a fit to earlier mail. The oldest mail and later copies have none.
   std::vector<std::optional<double>> held_out;
   // Rows whose label looks wrong, the most doubtful first.
   std::vector<Row> suspects;

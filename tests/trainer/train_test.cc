@@ -130,10 +130,9 @@ TEST(Calibration, LooksForwardAndNeverScoresACopyOfFittedMail) {
   std::vector<Labelled> mail = InventedMail(100);
   constexpr Row kCopy = 180;
   mail[kCopy].message = mail[2].message + "with another ending";
-  const std::vector<Trial> trials = PlanTrials(DatasetOf(mail));
+  const std::vector<Trial> trials = ForwardTrials(DatasetOf(mail));
   std::size_t scored = 0;
   for (const Trial& trial : trials) {
-    if (!trial.forward) continue;
     EXPECT_LT(trial.fitted.back(), trial.scored.front());
     EXPECT_EQ(std::ranges::count(trial.scored, kCopy), 0);
     scored += trial.scored.size();

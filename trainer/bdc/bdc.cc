@@ -1,6 +1,6 @@
 #include "trainer/bdc/bdc.h"
 
-#include <tbb/parallel_for.h>
+#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +10,7 @@
 #include "trainer/bdc/joint.h"
 #include "trainer/bdc/odds.h"
 #include "trainer/suspects.h"
+#include "trainer/trial.h"
 
 namespace hamsafe::trainer {
 namespace {
@@ -42,24 +43,15 @@ model::StumpTable FitTable(const bdc::Examples& examples, TableSize size,
   return {stumps, blend, size.slots};
 }
 
-// Each class is dealt round the folds, so that every fit has both.
+// By row of the data set. Without enough mail for the folds, all votes are zero.
 std::vector<model::Votes> VoteOutOfFold(const bdc::Examples& examples, TableSize size) {
-  std::vector<std::size_t> folds;
-  std::array<std::size_t, 2> dealt{};
-  for (const Row row : examples.rows)
-    folds.push_back(dealt[examples.data.samples[row].spam ? 1 : 0]++ % kFolds);
-  std::vector<model::Votes> votes(folds.size());
-  if (std::min(dealt[0], dealt[1]) < kFolds) return votes;
-  tbb::parallel_for(std::size_t{0}, kFolds, [&](std::size_t fold) {
-    std::vector<Row> others;
-    for (std::size_t i = 0; i < folds.size(); ++i) {
-      if (folds[i] != fold) others.push_back(examples.rows[i]);
-    }
-    const model::StumpTable table =
-        FitTable({examples.data, others, examples.weights, examples.costs}, size, {});
-    for (std::size_t i = 0; i < folds.size(); ++i) {
-      if (folds[i] == fold) votes[i] = table.Vote(examples.data.FeaturesOf(examples.rows[i]));
-    }
+  const Dataset& data = examples.data;
+  std::vector<model::Votes> votes(data.samples.size());
+  const auto spam = std::ranges::count_if(examples.rows, [&](Row row) { return data.samples[row].spam; });
+  if (std::min(spam, std::ssize(examples.rows) - spam) < 2) return votes;
+  tbb::parallel_for_each(CrossTrials(data, examples.rows, kFolds), [&](const Trial& trial) {
+    const model::StumpTable table = FitTable({data, trial.fitted, examples.weights, examples.costs}, size, {});
+    for (const Row row : trial.scored) votes[row] = table.Vote(data.FeaturesOf(row));
   });
   return votes;
 }
@@ -104,7 +96,7 @@ Fit PrepareBdcWithCosts(const Dataset& data, std::span<const Row> rows,
   const std::vector<model::Votes> votes = VoteOutOfFold(examples, size);
   const model::Blend first_blend = bdc::FitBlend(examples, votes);
   std::vector<std::optional<double>> scores(data.samples.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) scores[rows[i]] = first_blend.Of(votes[i]);
+  for (const Row row : rows) scores[row] = first_blend.Of(votes[row]);
   DiscountWrongLabels(data, scores, weights);
   // One blend for every fit keeps the calibration scores on the installed model's scale.
   const model::Blend blend = bdc::FitBlend(examples, votes);

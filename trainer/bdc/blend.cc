@@ -30,14 +30,13 @@ model::Blend FitBlend(const Examples& examples, std::span<const model::Votes> vo
     double total = blend.bias * blend.bias / 2;
     std::ranges::fill(gradient, 0);
     gradient.back() = blend.bias;
-    for (std::size_t i = 0; i < votes.size(); ++i) {
-      const Row row = examples.rows[i];
+    for (const Row row : examples.rows) {
       const bool spam = examples.data.samples[row].spam;
       const double side = spam ? 1 : -1;
-      const CostAt cost = examples.costs.Of(spam)(side * blend.Of(votes[i]));
+      const CostAt cost = examples.costs.Of(spam)(side * blend.Of(votes[row]));
       total += examples.weights[row] * cost.value;
       const double slope = examples.weights[row] * side * cost.slope;
-      for (std::size_t k = 0; k < kUsualShares.size(); ++k) gradient[k] += slope * votes[i][k];
+      for (std::size_t k = 0; k < kUsualShares.size(); ++k) gradient[k] += slope * votes[row][k];
       gradient.back() += slope;
     }
     for (std::size_t k = 0; k < kUsualShares.size(); ++k) {

@@ -8,7 +8,7 @@
 
 namespace hamsafe::trainer::bdc {
 
-// `votes` has an entry for each of the examples' rows.
+// `votes` are by row of the data set.
 model::Blend FitBlend(const Examples& examples, std::span<const model::Votes> votes);
 
 }  // namespace hamsafe::trainer::bdc
