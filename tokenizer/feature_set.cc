@@ -23,6 +23,10 @@ std::uint64_t RandomOddNumber() {
   return number;
 }
 
+Feature Labelled(Kind kind, std::string_view label, std::string_view value) {
+  return MakeFeature(kind, HashText(value, HashText(label)));
+}
+
 }  // namespace
 
 std::uint64_t HashText(std::string_view text, std::uint64_t seed) {
@@ -48,9 +52,13 @@ const Message& FeatureSet::Finish() {
 
 bool FeatureSet::Add(Kind kind, std::string_view label, std::string_view value) {
   Batch batch(*this, 1);
-  batch.Add(MakeFeature(kind, HashText(value, HashText(label))),
+  batch.Add(Labelled(kind, label, value),
             [&] { return std::string(label).append(value); });
   return batch.added() > 0;
+}
+
+bool FeatureSet::Has(Kind kind, std::string_view label, std::string_view value) {
+  return table().SlotOf(Labelled(kind, label, value)) != 0;
 }
 
 void FeatureSet::AddMagnitude(Kind kind, std::string_view label, std::size_t count) {

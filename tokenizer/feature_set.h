@@ -74,6 +74,7 @@ class FeatureSet {
 
   // Adds the feature whose text is `label` followed by `value`. Returns whether it is new.
   bool Add(Kind kind, std::string_view label, std::string_view value = "");
+  [[nodiscard]] bool Has(Kind kind, std::string_view label, std::string_view value);
   // Adds `count`, rounded down to a power of two.
   void AddMagnitude(Kind kind, std::string_view label, std::size_t count);
 

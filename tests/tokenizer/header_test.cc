@@ -96,6 +96,13 @@ TEST(Header, GivesTheSenderOnlyIfThereIsExactlyOne) {
   for (const auto& [header, from] : cases) EXPECT_EQ(reader.Tokenize(header).from, from) << header;
 }
 
+TEST(Header, SaysWhereElseTheSendersDomainIs) {
+  const auto features = FeatureTexts(
+      "From: a@news.example.com\nDKIM-Signature: v=1; d=example.com\nTo: b@example.org\n\nhttp://www.example.com/");
+  EXPECT_TRUE(features.contains("relay from's domain is in just: link signature"));
+  EXPECT_TRUE(features.contains("header from's domain is not in to"));
+}
+
 TEST(Header, DatesAMessageByItsNewestReceivedLine) {
   constexpr std::int64_t kNoon = 1'704'110'400;  // 2024-01-01 12:00 UTC
   const std::pair<std::string_view, std::optional<std::int64_t>> cases[] = {

@@ -107,7 +107,10 @@ void HeaderReader::BeginMessage(const Client& client) {
   previous_label_ = "";
 }
 
-void HeaderReader::EndMessage() { relays_.EndMessage(); }
+void HeaderReader::EndMessage() {
+  relays_.EndMessage();
+  AddSenderAgreement(features_);
+}
 
 void HeaderReader::Read(std::string_view name, std::string_view value) {
   if (name == "received") return ReadReceived(value);

@@ -2,9 +2,10 @@
 
 #include <mimetic/rfc822/mailbox.h>
 
+#include <array>
 #include <exception>
 
-#include "tokenizer/ascii.h"
+#include "tokenizer/hosts.h"
 
 namespace hamsafe::tokenizer {
 namespace {
@@ -47,6 +48,34 @@ std::string SoleAddress(std::string_view value) {
   } catch (const std::exception&) {
     return "";  // mimetic throws on some malformed addresses.
   }
+}
+
+void AddSenderAgreement(FeatureSet& features) {
+  struct Place {
+    std::string_view name;
+    Kind kind;
+    std::string_view label;
+  };
+  constexpr auto kPlaces = std::to_array<Place>({
+      {" link", Kind::kLink, ""},
+      {" relay", Kind::kRelay, ""},
+      {" message-id", Kind::kHeader, "message-id:@"},
+      {" reply-to", Kind::kHeader, "reply-to:@"},
+      {" to", Kind::kHeader, "to:@"},
+      {" signature", Kind::kHeader, "dkim-signature:"},
+  });
+  const std::string& from = features.message().from;
+  if (from.empty()) return;
+  const std::string host = from.substr(from.find('@') + 1);
+  const std::string_view domain = RegistrableDomain(host);
+  std::string places;
+  for (const Place& place : kPlaces) {
+    const bool agrees = features.Has(place.kind, place.label, domain);
+    features.Add(place.kind, agrees ? "from's domain is in" : "from's domain is not in", place.name);
+    if (agrees) places += place.name;
+  }
+  if (features.Has(Kind::kStructure, "type:", "text/html")) places += " (html)";
+  features.Add(Kind::kRelay, "from's domain is in just:", places);
 }
 
 }  // namespace hamsafe::tokenizer
