@@ -49,7 +49,7 @@ std::uint32_t TagOf(Feature feature) {
 }
 
 // How much a stump counts in a mean: near 1 if it is one-sided, near 0 if it is common to both.
-double OneSidedness(double odds) { return 1 / (1 + std::exp(2 * (3.25 - std::abs(odds)))); }
+double OneSidedness(double odds) { return 1 / (1 + std::exp(2 * (3.5 - std::abs(odds)))); }
 
 struct Mean {
   std::int64_t moment = 0;

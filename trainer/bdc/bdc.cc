@@ -3,13 +3,12 @@
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "model/stump_table.h"
 #include "trainer/bdc/blend.h"
 #include "trainer/bdc/joint.h"
 #include "trainer/bdc/odds.h"
-#include "trainer/suspects.h"
+#include "trainer/bdc/weights.h"
 #include "trainer/trial.h"
 
 namespace hamsafe::trainer {
@@ -47,43 +46,15 @@ model::StumpTable FitTable(const bdc::Examples& examples, TableSize size,
 std::vector<model::Votes> VoteOutOfFold(const bdc::Examples& examples, TableSize size) {
   const Dataset& data = examples.data;
   std::vector<model::Votes> votes(data.samples.size());
-  const auto spam = std::ranges::count_if(examples.rows, [&](Row row) { return data.samples[row].spam; });
+  const auto spam =
+      std::ranges::count_if(examples.rows, [&](Row row) { return data.samples[row].spam; });
   if (std::min(spam, std::ssize(examples.rows) - spam) < 2) return votes;
   tbb::parallel_for_each(CrossTrials(data, examples.rows, kFolds), [&](const Trial& trial) {
-    const model::StumpTable table = FitTable({data, trial.fitted, examples.weights, examples.costs}, size, {});
+    const model::StumpTable table =
+        FitTable({data, trial.fitted, examples.weights, examples.costs}, size, {});
     for (const Row row : trial.scored) votes[row] = table.Vote(data.FeaturesOf(row));
   });
   return votes;
-}
-
-std::vector<float> WeighByAge(const Dataset& data) {
-  std::vector<float> weights;
-  weights.reserve(data.samples.size());
-  for (const Sample& sample : data.samples) {
-    // The newest mail counts e times as much as the oldest.
-    weights.push_back(sample.weight * static_cast<float>(std::exp(sample.position - 0.5)));
-  }
-  return weights;
-}
-
-// A few messages that look like the other class are hard mail, which is precious. Many are mail in
-// the wrong folder, and every feature of theirs would vouch for the wrong side.
-void DiscountWrongLabels(const Dataset& data, std::span<const std::optional<double>> scores,
-                         std::vector<float>& weights) {
-  constexpr double kShareOfHardMail = 0.005;
-  constexpr double kCountOfHardMail = 3;
-  const std::vector<double> support = LabelSupport(data, scores);
-  std::array<double, 2> excess = {-kCountOfHardMail, -kCountOfHardMail};
-  for (Row row = 0; row < support.size(); ++row) {
-    if (!scores[row]) continue;
-    excess[data.samples[row].spam ? 1 : 0] +=
-        (support[row] < kLeastSupport ? 1 : 0) - kShareOfHardMail;
-  }
-  for (Row row = 0; row < support.size(); ++row) {
-    if (excess[data.samples[row].spam ? 1 : 0] <= 0) continue;
-    weights[row] *=
-        static_cast<float>(std::clamp(5 * (support[row] - kLeastSupport / 2), 0.001, 1.0));
-  }
 }
 
 }  // namespace
@@ -91,15 +62,16 @@ void DiscountWrongLabels(const Dataset& data, std::span<const std::optional<doub
 Fit PrepareBdcWithCosts(const Dataset& data, std::span<const Row> rows,
                         const LearnerOptions& options, const Costs& costs) {
   const TableSize size = TableSizeFor(rows.size(), options);
-  std::vector<float> weights = WeighByAge(data);
+  std::vector<float> weights = bdc::WeighByAge(data);
   const bdc::Examples examples{data, rows, weights, costs};
   const std::vector<model::Votes> votes = VoteOutOfFold(examples, size);
   const model::Blend first_blend = bdc::FitBlend(examples, votes);
   std::vector<std::optional<double>> scores(data.samples.size());
   for (const Row row : rows) scores[row] = first_blend.Of(votes[row]);
-  DiscountWrongLabels(data, scores, weights);
+  bdc::DiscountWrongLabels(data, scores, weights);
   // One blend for every fit keeps the calibration scores on the installed model's scale.
   const model::Blend blend = bdc::FitBlend(examples, votes);
+  bdc::StressHardHam(data, scores, weights);
   return [&data, weights, costs, size, blend](std::span<const Row> subset) {
     return std::make_shared<model::StumpTable>(
         FitTable({data, subset, weights, costs}, size, blend));

@@ -7,10 +7,21 @@
 namespace hamsafe::trainer::bdc {
 namespace {
 
-// Subject, body, stem, opening, pair, shape, hidden, header, relay, link, structure; overall;
-// joint.
-constexpr model::Votes kUsualShares = {0.05, 0.25, 0.1,  0.1,  0.4, 0.05, 0.02,
-                                       0.25, 0.25, 0.15, 0.05, 0.7, 0.2};
+constexpr model::Votes kUsualShares = {
+    0.05,  // subject
+    0.25,  // body
+    0.1,   // stem
+    0.1,   // opening
+    0.4,   // pair
+    0.05,  // shape
+    0.02,  // hidden
+    0.4,   // header
+    0.3,   // relay
+    0.15,  // link
+    0.05,  // structure
+    0.7,   // overall
+    0.2,   // joint
+};
 // Few messages are hard enough to bear on the shares, so it takes many to move them far.
 constexpr double kPullToUsual = 20;
 
