@@ -152,10 +152,10 @@ int RunTrain(const Arguments& arguments) {
   const std::int64_t now = std::time(nullptr);
   trainer::Corpus corpus = ReadWithProgress(sources, settings, rival, now);
   ReportCorpus(corpus);
-  RequireBothClasses(corpus);
   if (const auto objection = rival ? ObjectionToLabels(corpus, *rival) : std::nullopt) {
     KeepInstalled(settings, *objection);
   }
+  RequireBothClasses(corpus);
 
   trainer::TrainResult result =
       Train(corpus.data, algorithm, options, [](std::size_t done, std::size_t total) {

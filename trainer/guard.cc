@@ -28,6 +28,11 @@ double TwoStandardErrors(double share, std::size_t count) {
 }  // namespace
 
 std::optional<std::string> ObjectionToLabels(const Corpus& corpus, const model::Model& installed) {
+  const std::size_t ham = corpus.ham_sketches.size();
+  if (!corpus.census.distrusted.empty() &&
+      std::min(ham, corpus.data.samples.size() - ham) < kFewestPerClass) {
+    return "it contradicts nearly every label of a class; are the folders swapped?";
+  }
   const Plausibility plausibility(installed.calibration);
   for (const bool spam : {true, false}) {
     std::size_t total = 0;
@@ -55,8 +60,8 @@ Comparison CompareModels(const Corpus& corpus, const model::Model& installed,
     const Sample& sample = corpus.data.samples[row];
     const std::optional<double>& held_out = candidate.held_out[row];
     if (sample.time <= installed.provenance.newest_mail || !held_out) continue;
-    // Spam that was filed as ham must not be held against the model that recognises it.
-    if (!sample.spam && plausibility.Belies(false, corpus.installed_scores[row])) continue;
+    // Misfiled mail must not be held against the model that sees it for what it is.
+    if (plausibility.Belies(sample.spam, corpus.installed_scores[row])) continue;
     by_installed.Add(sample.spam, corpus.installed_scores[row]);
     if (sample.spam) spam_by_new.push_back(*held_out);
   }

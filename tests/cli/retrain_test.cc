@@ -37,6 +37,23 @@ TEST(Retrain, SurvivesSwappedFolders) {
   ExpectRefusal(desk, "swapped");
 }
 
+TEST(Retrain, SurvivesWhenOnlyTheRecentMailIsSwapped) {
+  const Desk desk(200);
+  desk.Train();
+  WriteInventedMaildir(desk / "ham", true, 50, 200);
+  WriteInventedMaildir(desk / "spam", false, 50, 200);
+  ExpectRefusal(desk, "clearly worse");
+}
+
+TEST(Retrain, SurvivesWhenTheOnlyAccountIsSwapped) {
+  const Desk desk;
+  desk.Train();
+  WriteInventedMaildir(desk / "ann", true, 100);
+  WriteInventedMaildir(desk / "ann/.Junk", false, 100);
+  desk.Configure("{mailboxes: [ann]}");
+  ExpectRefusal(desk, "swapped");
+}
+
 TEST(Retrain, KeepsTheInstalledModelWhenSpamWasFiledAsHam) {
   const Desk desk(200);
   desk.Train();

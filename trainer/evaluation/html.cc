@@ -57,16 +57,22 @@ std::string AsHtmlText(std::string_view text) {
   return html;
 }
 
+std::string ProportionCells(const Proportion& proportion) {
+  return fmt::format("<td><b>{:.2f}%</b> ({})</td><td>{:.2f}% to {:.2f}%</td>",
+                     100 * proportion.rate, proportion.count, 100 * proportion.low,
+                     100 * proportion.high);
+}
+
 std::string TargetRow(std::string_view use, const AtTarget& at) {
-  return fmt::format("<tr><td>{}{:g}%</td><td>{:.2f}, {}</td><td>{}</td><td>{}</td></tr>\n", use,
+  return fmt::format("<tr><td>{}{:g}%</td><td>{:.2f}, {}</td>{}{}</tr>\n", use,
                      100 * at.threshold.rate, at.points, model::StandingOf(at.threshold),
-                     Describe(at.false_positives), Describe(at.caught));
+                     ProportionCells(at.false_positives), ProportionCells(at.caught));
 }
 
 std::string TargetTable(std::string_view title, std::string_view rows) {
   return fmt::format(
       "<h2>{}</h2>\n<table>\n<tr><th>Target</th><th>Threshold</th><th>False positives</th>"
-      "<th>Spam caught</th></tr>\n{}</table>\n",
+      "<th>95% interval</th><th>Spam caught</th><th>95% interval</th></tr>\n{}</table>\n",
       title, rows);
 }
 

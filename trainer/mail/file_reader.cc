@@ -62,8 +62,10 @@ std::optional<Mail> FileReader::Next(const SkipHandler& on_skip) {
 }
 
 void FileReader::Open() {
-  const auto open_path = [this] {
-    const int number = path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  // A link in a user's Maildir may lead to something that never answers.
+  const int flags = O_RDONLY | O_CLOEXEC | (file_->form == FileForm::kNamed ? 0 : O_NONBLOCK);
+  const auto open_path = [&] {
+    const int number = path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), flags);
     const int error_number = number < 0 ? errno : 0;
     descriptor_ = model::Descriptor(number);
     return error_number;
