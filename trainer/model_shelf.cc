@@ -30,7 +30,8 @@ void CreateReachableFolder(const fs::path& folder, const std::optional<model::Ow
     if ((mkdir(made.c_str(), kMode) != 0 && errno != EEXIST) || !fs::is_directory(made, ignored) ||
         chmod(made.c_str(), kMode) != 0 ||
         (given_away && lchown(made.c_str(), owner->user, owner->group) != 0 && errno != EINVAL)) {
-      throw Error(EX_CANTCREAT, model::FileError(made, "create the folder", errno).what());
+      const Error cause = model::FileError(made, "create the folder", errno);
+      throw Error(EX_CANTCREAT, fmt::format("{}; name another place with --model", cause.what()));
     }
   }
 }

@@ -108,13 +108,15 @@ void LimitCorrections(std::vector<Evidence>& evidence) {
   for (const Evidence& one : evidence) {
     if (one.standing == Standing::kFolder) ++in_folders[one.spam ? 1 : 0];
   }
-  std::map<std::pair<std::string_view, bool>, std::size_t> used;
-  for (auto report = evidence.rbegin(); report != evidence.rend(); ++report) {
-    if (report->standing != Standing::kAccountReport) continue;
-    const auto share =
-        static_cast<std::size_t>(kCorrectionShare * in_folders[report->spam ? 1 : 0]);
-    if (++used[{report->account, report->spam}] > std::max(share, kSmallestAllowance)) {
-      report->standing = Standing::kSurplusReport;
+  std::map<std::pair<std::string_view, bool>, std::size_t> newer;
+  for (const Evidence& one : evidence) {
+    if (one.standing == Standing::kAccountReport) ++newer[{one.account, one.spam}];
+  }
+  for (Evidence& report : evidence) {
+    if (report.standing != Standing::kAccountReport) continue;
+    const auto share = static_cast<std::size_t>(kCorrectionShare * in_folders[report.spam ? 1 : 0]);
+    if (--newer[{report.account, report.spam}] >= std::max(share, kSmallestAllowance)) {
+      report.standing = Standing::kSurplusReport;
     }
   }
 }
