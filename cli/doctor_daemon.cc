@@ -41,7 +41,7 @@ void CheckListener(std::string_view subject, const conf::Endpoint& endpoint,
       Findings::Pass(subject, what);
     } else if (observe) {
       Findings::Warn(subject, what + ", since it only observes",
-                     "set `observe: false` when you are ready to tag");
+                     "set `observe: off` when you are ready to tag");
     } else {
       findings.Fail(subject, what,
                     "see in its log (queue id `doctor`) which rule did; if it runs with other "

@@ -78,7 +78,8 @@ void ShowRescues(const std::vector<feedback::Report>& reports, const model::Mode
   const double rate = static_cast<double>(rescued) / static_cast<double>(good);
   PrintRow("Rescued", fmt::format("{}: {:.2f}% of {} good messages{}", count, 100 * rate, good,
                                   passed > 0 ? "" : ", going by the training mail"));
-  if (rate > settings.false_positive_target.tag) {
+  // Against a guess at the good mail, one or two rescues show nothing.
+  if (rate > settings.false_positive_target.tag && (passed > 0 || rescued > 2)) {
     PrintRow("Warning", fmt::format("rescued mail alone exceeds the {} target; run hamsafe train",
                                     conf::FormatRate(settings.false_positive_target.tag)));
   }
