@@ -67,7 +67,7 @@ protect_postfix() {
   hamsafe train --ham $work/mail/ham --spam $work/mail/spam
   (run_unit "$1") &>/var/log/test-hamsafe &
   daemon=$!
-  postconf 'smtpd_milters = { unix:hamsafe/milter.sock, default_action=accept }'
+  postconf 'smtpd_milters = { unix:hamsafe/milter.sock, default_action=accept, connect_timeout=10s, command_timeout=10s, content_timeout=30s }'
   postfix reload &>/dev/null
 
   await grep -q event=ready /var/log/test-hamsafe
