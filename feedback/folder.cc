@@ -75,6 +75,8 @@ model::Owner Folder::owner() const {
   return {status.st_uid, status.st_gid};
 }
 
+bool Folder::MayChange() const { return geteuid() == 0 || geteuid() == owner().user; }
+
 void Folder::SetOwner(const model::Owner& owner) const { GiveAway(descriptor_, path_, owner); }
 
 void Folder::SetMode(mode_t mode) const {
@@ -86,6 +88,8 @@ void Folder::Lock(int kind) const {
     if (errno != EINTR) throw model::FileError(path_, "lock it", errno);
   }
 }
+
+bool Folder::TryLock() const { return flock(descriptor_.get(), LOCK_EX | LOCK_NB) == 0; }
 
 std::vector<std::string> Folder::FileNames() const {
   const int own = openat(descriptor_.get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);

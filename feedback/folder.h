@@ -22,10 +22,14 @@ class Folder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] model::Owner owner() const;
+  // Whether this process is the owner's or root's.
+  [[nodiscard]] bool MayChange() const;
   void SetOwner(const model::Owner& owner) const;
   void SetMode(mode_t mode) const;
   // flock(2) with LOCK_SH or LOCK_EX, held until the object goes or the process dies.
   void Lock(int kind) const;
+  // LOCK_EX, unless that means waiting. Returns whether it holds the lock.
+  [[nodiscard]] bool TryLock() const;
 
   // Of the regular files only.
   [[nodiscard]] std::vector<std::string> FileNames() const;

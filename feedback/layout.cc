@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 namespace hamsafe::feedback {
 namespace {
@@ -44,7 +43,7 @@ Folder OpenStoreToWrite(const Options& options) {
   std::filesystem::create_directories(options.folder, failure);
   std::optional<Folder> store = Folder::Open(options.folder);
   if (!store) throw model::FileError(options.folder, "create the folder", failure.value());
-  if (geteuid() != 0 && geteuid() != store->owner().user) {
+  if (!store->MayChange()) {
     throw Error(EX_NOPERM, fmt::format("{}: only its owner and root may change the feedback",
                                        options.folder.string()));
   }

@@ -1,5 +1,6 @@
 #include "feedback/matcher.h"
 
+#include <algorithm>
 #include <mutex>
 
 #include "feedback/judgement.h"
@@ -40,6 +41,11 @@ class Matcher::Snapshot {
     return problem_;
   }
 
+  [[nodiscard]] std::size_t Count(Label label) const {
+    return std::count_if(entries_.begin(), entries_.end(),
+                         [&](const IndexEntry& entry) { return entry.report.label == label; });
+  }
+
  private:
   std::vector<IndexEntry> entries_;
   int expire_days_;
@@ -64,6 +70,8 @@ std::optional<Label> Matcher::Match(const tokenizer::Message& message,
 }
 
 std::string Matcher::Problem() const { return snapshot_ ? snapshot_->Problem() : ""; }
+
+std::size_t Matcher::Count(Label label) const { return snapshot_ ? snapshot_->Count(label) : 0; }
 
 std::filesystem::path IndexPath(const std::filesystem::path& folder) { return folder / kIndexName; }
 

@@ -30,6 +30,8 @@ class Matcher {
   // Why reports of spam are not being applied (the known ham is unreadable), or else empty.
   // The known ham is read when a message first matches such a report, or by this call.
   [[nodiscard]] std::string Problem() const;
+  // The reports of that label that it holds.
+  [[nodiscard]] std::size_t Count(Label label) const;
 
  private:
   class Snapshot;

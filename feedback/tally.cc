@@ -29,13 +29,13 @@ std::map<std::int64_t, std::uint64_t> RecentDays(const Folder& store) {
 }  // namespace
 
 bool AddToTally(const Options& options, std::uint64_t passed) {
-  if (!Folder::Open(options.folder)) return false;
-  const Folder store = OpenStoreToWrite(options);
-  std::map<std::int64_t, std::uint64_t> days = RecentDays(store);
+  const std::optional<Folder> store = OpenStore(options);
+  if (!store || !store->MayChange() || !store->TryLock()) return false;
+  std::map<std::int64_t, std::uint64_t> days = RecentDays(*store);
   days[Today()] += passed;
   std::string text;
   for (const auto& [day, count] : days) text += fmt::format("{} {}\n", day, count);
-  store.Write(text, 0640, store, kTallyName);
+  store->Write(text, 0640, *store, kTallyName);
   return true;
 }
 

@@ -10,7 +10,8 @@ namespace hamsafe::feedback {
 inline constexpr int kTallyDays = 30;
 
 // Adds to today's count. It writes a file, so call it seldom and not from a milter callback.
-// Does nothing, and returns false, if there is no store yet: keep the count for the next call.
+// It never waits for the lock. Returns false if the store is busy, missing or another user's: keep
+// the count for the next call.
 bool AddToTally(const Options& options, std::uint64_t passed);
 // The sum over the last kTallyDays.
 std::uint64_t ReadTally(const Options& options);

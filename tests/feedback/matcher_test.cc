@@ -80,6 +80,8 @@ TEST_F(Matching, SpamReportsSpareKnownHamAndWaitIfItCannotBeRead) {
   Learn(Letter(2, 1), kAsSpam);
   EXPECT_EQ(Match(Letter(1, 2)), std::nullopt);
   EXPECT_EQ(Match(Letter(2, 2)), kAsSpam);
+  EXPECT_EQ(feedback::Matcher(options, dir / "model").Count(kAsSpam), 2);
+  EXPECT_EQ(feedback::Matcher(options, dir / "model").Count(kAsHam), 0);
 
   WriteFile(known, "damaged");
   EXPECT_EQ(Match(Letter(2, 2)), std::nullopt);

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "feedback/identity.h"
@@ -183,6 +182,8 @@ TEST_F(Store, TalliesRecentDaysOnly) {
   WriteFile(options.folder / "tally", "19000 500\n");
   EXPECT_TRUE(AddToTally(options, 2));
   EXPECT_TRUE(AddToTally(options, 3));
+  const feedback::Editor busy(options);
+  EXPECT_FALSE(AddToTally(options, 4));
   EXPECT_EQ(ReadTally(options), 5);
 }
 
