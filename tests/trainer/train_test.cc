@@ -99,24 +99,22 @@ TEST(Train, NamesWrongLabelsOfAnyAgeAndDoesNotLearnThem) {
   EXPECT_GT(score(1), score(32));  // Spam filed as ham, and ham filed as spam.
 }
 
-TEST(Train, GivesHiddenWordsNoSayForHam) {
-  const auto with_hidden = [](const std::string& message) {
-    return "Content-Type: text/html\n" + message + "<p hidden>preview text";
+TEST(Train, GivesHiddenAndCommonWordsNoSayForHam) {
+  const auto with_words = [](const std::string& message, std::string_view words) {
+    return ("Content-Type: text/html\n" + message).append(words) + "<p hidden>preview text";
   };
   std::vector<Labelled> mail = InventedMail(100);
   for (Labelled& one : mail) {
-    if (!one.spam) one.message = with_hidden(one.message);
+    if (!one.spam) one.message = with_words(one.message, "kind regards");
   }
-  const auto features =
-      tokenizer::Tokenizer().Tokenize(with_hidden(testing::InventedSpam(999))).features;
-  const std::vector<double> moved = TrainDefault(mail).model.scorer->Contributions(features);
-  double hidden_words = 0;
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    if (tokenizer::KindOf(features[i]) != tokenizer::Kind::kHidden) continue;
-    ++hidden_words;
-    EXPECT_EQ(moved[i], 0);
-  }
-  EXPECT_EQ(hidden_words, 2);
+  const auto scorer = TrainDefault(mail).model.scorer;
+  const auto score = [&](const std::string& message) {
+    return scorer->Score(tokenizer::Tokenizer().Tokenize(message).features);
+  };
+  const std::string spam = testing::InventedSpam(999);
+  const double unpadded = score("Content-Type: text/html\n" + spam + "<p>other words");
+  EXPECT_EQ(score(with_words(spam, "regards kind")), unpadded);
+  EXPECT_LT(score(with_words(spam, "kind regards")), unpadded);  // Their pair still counts.
 }
 
 TEST(Train, NeedsEnoughOfEachClass) {

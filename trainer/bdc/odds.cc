@@ -17,6 +17,16 @@ constexpr double kSmoothing = 0.05;
 constexpr std::size_t kSmallTable = 100'000;
 constexpr std::size_t kRoundsForSmallTable = 8;
 
+// A sender can pad spam with hidden words, or with the words that much of a site's ham has. Such
+// features get no say for ham. Real ham loses little, as it has the pairs of those words too.
+bool IsFreeToAdd(tokenizer::Kind kind, double share_of_ham, std::uint32_t rows) {
+  constexpr double kCommonShare = 0.04;
+  constexpr std::uint32_t kCommonRows = 10;
+  const bool word = kind == tokenizer::Kind::kBody || kind == tokenizer::Kind::kStem;
+  return kind == tokenizer::Kind::kHidden ||
+         (word && share_of_ham > kCommonShare && rows > kCommonRows);
+}
+
 std::vector<Candidate> CountOdds(const Examples& examples) {
   struct Tally {
     std::array<float, 2> weight{};  // In ham and in spam.
@@ -42,9 +52,8 @@ std::vector<Candidate> CountOdds(const Examples& examples) {
     if (tally.rows < examples.data.fewest_rows) continue;
     const auto ratio =
         (tally.weight[1] / totals[1] + floor) / (tally.weight[0] / totals[0] + floor);
-    // Or a sender could vouch for a message with words that its reader never sees.
-    if (tokenizer::KindOf(examples.data.features[column]) == tokenizer::Kind::kHidden && ratio < 1)
-      continue;
+    const tokenizer::Kind kind = tokenizer::KindOf(examples.data.features[column]);
+    if (ratio < 1 && IsFreeToAdd(kind, tally.weight[0] / totals[0], tally.rows)) continue;
     candidates.push_back({column, std::log(static_cast<float>(ratio)), tally.rows});
   }
   return candidates;
