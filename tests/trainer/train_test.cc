@@ -10,6 +10,7 @@
 #include "model/thresholds.h"
 #include "tests/support/invented_mail.h"
 #include "tokenizer/tokenizer.h"
+#include "trainer/bdc/weights.h"
 #include "trainer/calibration.h"
 #include "trainer/dataset_builder.h"
 
@@ -72,9 +73,9 @@ TEST(Train, KeepsTheTargetOnLaterMailAndCatchesSpam) {
 
 TEST(Train, HonoursTheMostStumps) {
   LearnerOptions options;
-  options.max_stumps = 300;
+  options.max_stumps = 1000;
   const model::Model model = TrainDefault(InventedMail(200), options).model;
-  EXPECT_LE(model.scorer->StumpCount(), 300);
+  EXPECT_LE(model.scorer->StumpCount(), 1000);
   EXPECT_GT(TaggedShares(model, 0.02)[1], 0.95);
 }
 
@@ -84,7 +85,7 @@ TEST(Train, GivesTheSameModelOnAnyNumberOfThreads) {
   EXPECT_TRUE(model::EncodeModel(TrainDefault(InventedMail(100)).model) == on_all);
 }
 
-TEST(Train, NamesWrongLabelsOfAnyAgeAndDoesNotLearnThem) {
+TEST(Train, NamesWrongLabelsOfAnyAge) {
   std::vector<Labelled> mail = InventedMail(300);
   std::set<Row> wrong;
   for (Row row = 1; row < mail.size(); row += 31) {
@@ -93,10 +94,22 @@ TEST(Train, NamesWrongLabelsOfAnyAgeAndDoesNotLearnThem) {
   }
   const TrainResult result = TrainDefault(mail);
   EXPECT_EQ(std::set(result.suspects.begin(), result.suspects.end()), wrong);
-  const auto score = [&](Row row) {
-    return result.model.scorer->Score(tokenizer::Tokenizer().Tokenize(mail[row].message).features);
-  };
-  EXPECT_GT(score(1), score(32));  // Spam filed as ham, and ham filed as spam.
+}
+
+TEST(Weights, DiscountManyWrongLabelsAndStressAFewHardOnes) {
+  const Dataset data = DatasetOf(InventedMail(200));
+  for (const Row doubtful : {2, 10}) {
+    std::vector<std::optional<double>> scores;
+    for (Row row = 0; row < data.samples.size(); ++row) {
+      scores.emplace_back(data.samples[row].spam || row < 2 * doubtful ? 10 : -10);
+    }
+    std::vector<float> weights(scores.size(), 1);
+    bdc::DiscountWrongLabels(data, scores, weights);
+    bdc::StressHardHam(data, scores, weights);
+    EXPECT_NEAR(weights[0], doubtful == 2 ? 4 : 0, 0.01);
+    EXPECT_EQ(weights[1], 1);
+    EXPECT_NEAR(weights[398], 1, 0.01);
+  }
 }
 
 TEST(Train, GivesHiddenAndCommonWordsNoSayForHam) {

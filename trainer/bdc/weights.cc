@@ -18,10 +18,13 @@ std::vector<float> WeighByAge(const Dataset& data) {
   return weights;
 }
 
-void DiscountWrongLabels(const Dataset& data, std::span<const std::optional<double>> scores,
+void DiscountWrongLabels(const Dataset& data, std::span<std::optional<double>> scores,
                          std::vector<float>& weights) {
   constexpr double kShareOfHardMail = 0.005;
   constexpr double kCountOfHardMail = 3;
+  constexpr double kPlainlyWrong = 0.2;
+  constexpr float kWeightOfWrongLabel =
+      0.001F;  // Not zero, which could leave a fit without a class.
   const std::vector<double> support = LabelSupport(data, scores);
   std::array<double, 2> excess = {-kCountOfHardMail, -kCountOfHardMail};
   for (Row row = 0; row < support.size(); ++row) {
@@ -30,9 +33,9 @@ void DiscountWrongLabels(const Dataset& data, std::span<const std::optional<doub
         (support[row] < kLeastSupport ? 1 : 0) - kShareOfHardMail;
   }
   for (Row row = 0; row < support.size(); ++row) {
-    if (excess[data.samples[row].spam ? 1 : 0] <= 0) continue;
-    weights[row] *=
-        static_cast<float>(std::clamp(5 * (support[row] - kLeastSupport / 2), 0.001, 1.0));
+    if (excess[data.samples[row].spam ? 1 : 0] <= 0 || support[row] >= kPlainlyWrong) continue;
+    weights[row] *= kWeightOfWrongLabel;
+    scores[row].reset();
   }
 }
 

@@ -13,8 +13,9 @@ namespace hamsafe::trainer::bdc {
 std::vector<float> WeighByAge(const Dataset& data);
 
 // A few messages that look like the other class are hard mail, which is precious. Many are mail in
-// the wrong folder, and every feature of theirs would vouch for the wrong side.
-void DiscountWrongLabels(const Dataset& data, std::span<const std::optional<double>> scores,
+// the wrong folder, and every feature of theirs would vouch for the wrong side. They lose their
+// weight and their score.
+void DiscountWrongLabels(const Dataset& data, std::span<std::optional<double>> scores,
                          std::vector<float>& weights);
 
 // The highest-scoring ham sets the threshold, so its like should be best known.
