@@ -15,6 +15,8 @@
 namespace hamsafe::cli {
 namespace {
 
+constexpr std::size_t kDefaultSuspects = 15;
+
 constexpr Flag kTrainFlags[] = {
     kHamFlag,
     kSpamFlag,
@@ -22,6 +24,7 @@ constexpr Flag kTrainFlags[] = {
     kModelFlag,
     {"--dry-run", Takes::kNothing, "", "Print how each folder would be used, and stop"},
     {"--force", Takes::kNothing, "", "Trust every label, and install even a clearly worse model"},
+    {"--suspects", Takes::kOne, "N", "How many doubtful labels to list (default: 15)"},
     {"--algorithm", Takes::kOne, "NAME", "The learner (default: bdc)"},
     {"--max-stumps", Takes::kOne, "N", "The most stumps that the model may have"},
     {"--depth", Takes::kOne, "N", "Boosting: the depth of each tree; 1 gives stumps"},
@@ -141,6 +144,7 @@ int RunTrain(const Arguments& arguments) {
       trainer::FindAlgorithm(arguments.Value("--algorithm").value_or(settings.training.algorithm));
   const trainer::LearnerOptions options = LearnerOptionsFor(arguments, settings.training);
   trainer::CheckOptions(algorithm, options);
+  const std::size_t most_suspects = arguments.Count("--suspects").value_or(kDefaultSuspects);
   const trainer::Sources sources = SourcesFor(arguments, settings);
   if (arguments.Has("--dry-run")) {
     ReportPlan(sources);
@@ -162,7 +166,8 @@ int RunTrain(const Arguments& arguments) {
         ShowProgress(done < total ? fmt::format("Training: {} of {} fits", done, total) : "");
       });
   result.model.provenance.trained_at = now;
-  ReportModel(corpus.data, result, settings);
+  ReportSuspects(corpus.data, result, most_suspects);
+  ReportModel(result.model, settings);
   if (rival != nullptr) {
     const trainer::Comparison comparison =
         CompareModels(corpus, *rival, result, settings.false_positive_target.tag);

@@ -14,8 +14,6 @@
 namespace hamsafe::cli {
 namespace {
 
-constexpr std::size_t kMostSuspectsListed = 50;
-
 std::string_view UseOf(trainer::FolderRole role) {
   switch (role) {
     case trainer::FolderRole::kInbox:
@@ -105,24 +103,27 @@ void ReportCorpus(const trainer::Corpus& corpus) {
   }
 }
 
-void ReportModel(const trainer::Dataset& data, const trainer::TrainResult& result,
-                 const conf::Settings& settings) {
-  const model::Model& model = result.model;
-  PrintRow("Model", fmt::format("{}, {} stumps, calibrated on {} ham", model.provenance.algorithm,
-                                model.scorer->StumpCount(), model.calibration.ham.size()));
-  PrintTargets(model, settings);
+void ReportSuspects(const trainer::Dataset& data, const trainer::TrainResult& result,
+                    std::size_t most) {
   if (result.suspects.empty()) return;
   PrintRow("Suspects", fmt::format("{} may be wrongly labelled, the most doubtful first",
                                    Counted(result.suspects.size(), "message")));
-  const std::size_t listed = std::min(result.suspects.size(), kMostSuspectsListed);
+  const std::size_t listed = std::min(result.suspects.size(), most);
   for (std::size_t i = 0; i < listed; ++i) {
     const trainer::Sample& sample = data.samples[result.suspects[i]];
     PrintRow("", fmt::format("filed as {:<4}  {}", sample.spam ? "spam" : "ham",
                              model::Printable(sample.name)));
   }
   if (listed < result.suspects.size()) {
-    PrintRow("", fmt::format("and {} more", result.suspects.size() - listed));
+    PrintRow("",
+             fmt::format("and {} more, which --suspects N lists", result.suspects.size() - listed));
   }
+}
+
+void ReportModel(const model::Model& model, const conf::Settings& settings) {
+  PrintRow("Model", fmt::format("{}, {} stumps, calibrated on {} ham", model.provenance.algorithm,
+                                model.scorer->StumpCount(), model.calibration.ham.size()));
+  PrintTargets(model, settings);
 }
 
 void ReportComparison(const trainer::Comparison& comparison) {

@@ -16,8 +16,9 @@ void ShowProgress(std::string_view text);
 void ReportPlan(const trainer::Sources& sources);
 // What was read, and what was left out and why.
 void ReportCorpus(const trainer::Corpus& corpus);
-void ReportModel(const trainer::Dataset& data, const trainer::TrainResult& result,
-                 const conf::Settings& settings);
+void ReportSuspects(const trainer::Dataset& data, const trainer::TrainResult& result,
+                    std::size_t most);
+void ReportModel(const model::Model& model, const conf::Settings& settings);
 void ReportComparison(const trainer::Comparison& comparison);
 
 }  // namespace hamsafe::cli
