@@ -91,7 +91,8 @@ descriptors_used_up() {
 clients_stalled() {
   local clients=() number
   for number in {1..40}; do
-    printf '\0\0\0\rO\0\0' | head -c $((number % 8)) >"$work/stall-$number"
+    printf '\0\0\0\rO\0\0' >"$work/stall-$number"
+    truncate -s $((number % 8)) "$work/stall-$number"
     socat -u "OPEN:$work/stall-$number,ignoreeof" "UNIX-CONNECT:$socket" &
     clients+=($!)
   done

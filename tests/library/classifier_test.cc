@@ -45,7 +45,7 @@ TEST(Classifier, AgreesWithCheck) {
       {"ham", testing::InventedHam(1000)},
       {"spam", testing::InventedSpam(1000)},
       {"a few words", "Subject: hello\n\nworld\n"},
-      {"not mail", std::string("\xff\0\xfe", 3)},
+      {"a body that is not text", std::string("Subject: a\n\n\xff\0\xfe", 15)},
       {"the site's own hops and tag",
        "Received: from a.example.org (a.example.org [198.51.100.7]) by mx.example.org\n"
        "Received: from relay.example.org (relay.example.org [203.0.113.9]) by a.example.org\n"
