@@ -15,7 +15,7 @@ enum class Kind : std::uint8_t {
   kSubject,    // A word of the subject.
   kBody,       // A word that the reader sees in the body.
   kStem,       // The first five characters of a word, in the subject or the body.
-  kOpening,    // One of the first words of the subject or of a part.
+  kOpening,    // One of the first words of the subject or of the body.
   kPair,       // Two neighbouring words.
   kShape,      // How text is written: capitals, numbers, punctuation.
   kHidden,     // A word in HTML that is styled to be invisible.

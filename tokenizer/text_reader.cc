@@ -54,7 +54,9 @@ void TextReader::BeginPart(TextFormat format, std::string_view charset) {
   if (format == TextFormat::kHtml) html_.Begin();
   unfolder_.Begin(format == TextFormat::kFlowed ? Folding::kFlowed : Folding::kCalendar);
   gtube_ = {};
-  BeginWords(kBodyWords, left_for_parts_);
+  WordStyle style = kBodyWords;
+  if (left_for_parts_.words == kTextLimit.most) style.opening_words = kOpeningWords;
+  BeginWords(style, left_for_parts_);
 }
 
 void TextReader::Feed(std::string_view chunk, bool last) {

@@ -49,7 +49,9 @@ class TextReader {
   TextBudget left_for_lines_{};
 };
 
-inline constexpr WordStyle kSubjectWords{Kind::kSubject, "", "subject:", true};
+// A message starts with what it is about, and padding comes later.
+inline constexpr std::size_t kOpeningWords = 24;
+inline constexpr WordStyle kSubjectWords{Kind::kSubject, "", "subject:", true, kOpeningWords};
 inline constexpr WordStyle kBodyWords{Kind::kBody, "", "", true};
 
 }  // namespace hamsafe::tokenizer

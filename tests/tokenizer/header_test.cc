@@ -96,9 +96,17 @@ TEST(Header, GivesTheSenderOnlyIfThereIsExactlyOne) {
   for (const auto& [header, from] : cases) EXPECT_EQ(reader.Tokenize(header).from, from) << header;
 }
 
+TEST(Header, ReadsANameAlikeInAnyEncoding) {
+  const auto expected = FeatureTexts("From: Zoë <zoe@example.com>");
+  EXPECT_EQ(FeatureTexts("From: =?iso-8859-1?Q?Zo=EB?= <zoe@example.com>"), expected);
+  EXPECT_EQ(FeatureTexts("From: =?utf-8?B?Wm/Dqw==?= <zoe@example.com>"), expected);
+  EXPECT_EQ(FeatureTexts("From: Zoe\u0308 <zoe@example.com>"), expected);
+}
+
 TEST(Header, SaysWhereElseTheSendersDomainIs) {
   const auto features = FeatureTexts(
-      "From: a@news.example.com\nDKIM-Signature: v=1; d=example.com\nTo: b@example.org\n\nhttp://www.example.com/");
+      "From: a@news.example.com\nDKIM-Signature: v=1; d=example.com\nTo: "
+      "b@example.org\n\nhttp://www.example.com/");
   EXPECT_TRUE(features.contains("relay from's domain is in just: link signature"));
   EXPECT_TRUE(features.contains("header from's domain is not in to"));
 }

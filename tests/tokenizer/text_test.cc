@@ -57,6 +57,13 @@ TEST(Words, YieldStemsOpeningsPairsAndShapes) {
   EXPECT_EQ(FeatureTexts("\nFREE offers! pаy"), expected);
 }
 
+TEST(Words, OpenOnlyTheFirstPartThatHasAny) {
+  const auto features =
+      FeatureTexts(WithType("multipart/mixed; boundary=b", "--b\n\n--b\n\none\n--b\n\ntwo"));
+  EXPECT_TRUE(features.contains("opening one"));
+  EXPECT_FALSE(features.contains("opening two"));
+}
+
 TEST(Charsets, FollowTheLabelAsMailProgramsWriteIt) {
   const auto text = [](std::string_view label, std::string_view bytes) {
     return WithType("text/plain; charset=" + std::string(label), bytes);

@@ -82,7 +82,8 @@ std::string Outline(std::string_view text) {
   constexpr std::size_t kLongestOutline = 16;
   std::string outline;
   for (const char c : text.substr(0, kFieldBytesRead)) {
-    const char sign = IsDigit(c) ? '9' : IsLower(c) ? 'a' : IsUpper(c) ? 'A' : IsBlank(c) ? ' ' : c;
+    const bool lower = IsLower(c) || !IsAscii(c);
+    const char sign = IsDigit(c) ? '9' : lower ? 'a' : IsUpper(c) ? 'A' : IsBlank(c) ? ' ' : c;
     if (!outline.ends_with(sign)) outline += sign;
     if (outline.size() == kLongestOutline) break;
   }
@@ -181,7 +182,8 @@ void HeaderReader::ReadFrom(std::string_view value, bool first) {
   // With a second From, readers may be shown another sender than the one that was checked.
   features_.message().from = first ? address : "";
   features_.Add(Kind::kHeader, "from:address:", address);
-  features_.Add(Kind::kHeader, "from:outline:", Outline(value.substr(0, value.find('@'))));
+  const std::string decoded = DecodeEncodedWords(value.substr(0, value.find('@')), charsets_);
+  features_.Add(Kind::kHeader, "from:outline:", Outline(decoded));
   AddDomain("from:", address);
   AddWords("from:", value);
 }

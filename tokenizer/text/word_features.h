@@ -17,6 +17,7 @@ struct WordStyle {
   std::string_view label;    // Goes before each word. It must outlive the text.
   std::string_view context;  // Goes before pairs and shapes.
   bool prose;                // Whether there are features besides the words.
+  std::size_t opening_words = 0;
 };
 
 inline constexpr std::size_t kStemLength = 5;
@@ -70,9 +71,6 @@ class WordFeatures {
   [[nodiscard]] const WordStyle& style() const { return style_; }
 
  private:
-  // Text starts with what it is about, and padding comes later.
-  static constexpr std::size_t kOpeningWords = 24;
-
   static Feature Of(Kind kind, std::uint64_t hash) { return MakeFeature(kind, Scrambled(hash)); }
   static std::string Text(std::string_view label, const Token& token) {
     return std::string(label) + Lowered(token.text);
@@ -86,7 +84,7 @@ class WordFeatures {
     const Feature has_stem = -static_cast<Feature>(token.stem_size > 0);
     batch.Add((Of(Kind::kStem, token.stem_hash) & has_stem) | (word & ~has_stem),
               [&] { return Lowered(token.text.substr(0, token.stem_size)); });
-    if (count_ <= kOpeningWords) {
+    if (count_ <= style_.opening_words) {
       batch.Add(Of(Kind::kOpening, token.hash), [&] { return Text("", token); });
     }
     if (token.capitals) [[unlikely]] {
