@@ -51,6 +51,8 @@ TEST(Html, LeavesOutHiddenText) {
       {"white on blue shows", Html("<td bgcolor=blue><font color=white>one"), "one"},
       {"a class may change the paper", Html("<style></style><td class=x><font color=white>one"),
        "one"},
+      {"a sheet may change the page", Html("<style></style><font color=white>one"), "one"},
+      {"a size in ems", Html("<p style='font:1em/20px serif'>one"), "one"},
       {"the next paragraph ends it", Html("<p hidden>a<p>one"), "one"},
       {"an empty element hides nothing", Html("<img style='display:none'>one"), "one"},
   };

@@ -81,7 +81,10 @@ void HtmlReader::Open(std::size_t index, ShortName name) {
   const Element& element = ElementAt(index);
   if (!seen_[index]) features_.Add(Kind::kStructure, "tag:", element.name);
   seen_[index] = true;
-  if (name == Named("style") || name == Named("link")) has_style_sheet_ = true;
+  const bool style_sheet = name == Named("style") || name == Named("link");
+  if (style_sheet && !std::exchange(has_style_sheet_, true)) {
+    for (OpenElement& open : open_) open.look.ForgetStyle();
+  }
   if (name == Named("body")) Close(FindElement(Named("title")));
   if ((element.traits & Element::kEmpty) != 0) return;
   const bool ends_paragraph =

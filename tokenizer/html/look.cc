@@ -46,8 +46,9 @@ std::optional<float> LeadingNumber(std::string_view text) {
 }
 
 bool IsUnreadableSize(std::string_view size) {
-  const bool absolute =
-      size.find("px") != std::string_view::npos || size.find("pt") != std::string_view::npos;
+  const std::string_view unit =
+      size.substr(SkipWhile(size, 0, [](char c) { return IsDigit(c) || c == '.'; }));
+  const bool absolute = StartsWithLower(unit, "px") || StartsWithLower(unit, "pt");
   return LeadingNumber(size).value_or(16) <= (absolute ? 2 : 0.1);
 }
 

@@ -13,7 +13,7 @@ class Look {
  public:
   void Apply(ShortName attribute, std::string_view value);
   void Remove() { removed_ = true; }
-  // A style sheet may give a class any colour, background or size.
+  // A style sheet may give the page or a class any colour, background or size.
   void ForgetStyle();
   // A link has its own colour.
   void ForgetInk() { ink_ = kUnknown; }
