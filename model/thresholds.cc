@@ -44,8 +44,13 @@ std::size_t HamNeededToCertify(double rate) {
 
 Threshold ThresholdFor(const Calibration& calibration, double rate) {
   const std::vector<double>& ham = calibration.ham;
-  if (ham.size() < HamNeededToCertify(rate)) return {rate, EstimateFromTail(ham, rate), false};
-  return {rate, ham[PassesAllowed(ham.size(), rate)], true};
+  const bool certified = ham.size() >= HamNeededToCertify(rate);
+  double score = certified ? ham[PassesAllowed(ham.size(), rate)] : EstimateFromTail(ham, rate);
+  // Where all spam scores higher still, tagging ham up to the target would catch nothing more.
+  if (!calibration.spam.empty()) {
+    score = std::max(score, std::midpoint(score, calibration.spam.back()));
+  }
+  return {rate, score, certified};
 }
 
 std::string_view StandingOf(const Threshold& threshold) {

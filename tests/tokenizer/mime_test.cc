@@ -28,6 +28,7 @@ TEST(TransferEncodings, TolerateSloppySenders) {
       {"stray bytes", Encoded("\"base64\" (sic)", "b2 5l*\t!IHR3bw"), "one two"},
       {"soft breaks", Encoded("quoted-printable", "sub=\nscr=\r\nip= \t\ntion"), "subscription"},
       {"break inside a character", Encoded("quoted-printable", "cr=C3=\n=a8me"), "crème"},
+      {"soft break with a bare CR", Encoded("quoted-printable", "sub=\rscription"), "subscription"},
       {"bare equals signs", Encoded("quoted-printable", "a = b mode=zip end="), "a b mode zip end"},
       {"blank at a line's end", Encoded("quoted-printable", "one \ntwo"), "one two"},
       {"unknown encoding", Encoded("x-other", "one=20"), "one 20"},

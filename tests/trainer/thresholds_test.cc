@@ -66,6 +66,14 @@ TEST(Thresholds, EstimatedOnesHoldOnAverage) {
   }
 }
 
+TEST(Thresholds, RiseHalfWayIntoAGapBelowTheSpam) {
+  Calibration calibration = Countdown(1'000);
+  calibration.spam = {5'000, 2'996};
+  EXPECT_EQ(ThresholdFor(calibration, 0.01).score, 1'996);
+  calibration.spam.push_back(500);
+  EXPECT_EQ(ThresholdFor(calibration, 0.01).score, 996);
+}
+
 TEST(Thresholds, NeverFallAsTheTargetDoes) {
   double previous = 0;
   for (int halvings = 1; halvings < 20; ++halvings) {

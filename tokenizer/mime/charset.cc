@@ -27,6 +27,7 @@ constexpr auto kCharsetAliases = std::to_array<CharsetAlias>({
     {"iso885911", "windows874"},
     {"tis620", "windows874"},
     {"cp874", "windows874"},
+    {"iso885916", "iso88592"},  // The nearest that ICU has.
     {"latin9", "iso885915"},
     {"koi8", "koi8r"},
     {"koi8ru", "koi8u"},

@@ -45,7 +45,6 @@ std::string DecodeEncodedWords(std::string_view text, CharsetDecoder& charsets) 
     bytes.clear();
   };
   TransferDecoder transfer;
-  bool inside_quantum = false;
   std::size_t at = 0;
   while (const std::optional<EncodedWord> word = NextEncodedWord(text, at)) {
     const std::string_view gap = text.substr(at, word->begin - at);
@@ -58,9 +57,8 @@ std::string DecodeEncodedWords(std::string_view text, CharsetDecoder& charsets) 
     std::string payload(word->payload);
     const bool base64 = word->encoding == Encoding::kBase64;
     if (!base64) std::ranges::replace(payload, '_', ' ');
-    if (!(inside_quantum && neighbour && base64)) transfer.Begin(word->encoding);
-    // One digit cannot end base64, so the sender cut the encoded text, not the bytes.
-    inside_quantum = base64 && !inside_quantum && payload.size() % 4 == 1;
+    // Some senders cut the encoded text, not the bytes.
+    if (!(neighbour && base64 && transfer.cut_short())) transfer.Begin(word->encoding);
     bytes += transfer.Feed(payload, true);
     at = word->end;
   }

@@ -91,7 +91,7 @@ Parameter FindParameter(std::string_view field, std::string_view name) {
     const std::string_view key = field.substr(at, end - at);
     at = key.empty() ? at + 1 : SkipBlanksAndComments(field, end);
     if (key.empty() || !field.substr(at).starts_with('=')) continue;
-    at = SkipWhile(field, at + 1, IsBlank);
+    at = SkipBlanksAndComments(field, at + 1);
     std::string value = TakeParameterValue(field, at);
     if (!StartsWithLower(key, name)) continue;
     if (key.size() == name.size()) {

@@ -86,6 +86,8 @@ std::size_t TransferDecoder::DecodeQuotedPrintable(std::string_view text, bool l
     const std::size_t end = SkipWhile(rest, 0, [](char c) { return IsBlank(c) && c != '\n'; });
     if (rest.substr(end).starts_with('\n')) {
       at += end + 1;
+    } else if (rest.starts_with('\r')) {
+      ++at;
     } else if (!rest.empty()) {
       decoded_ += '=';
     }

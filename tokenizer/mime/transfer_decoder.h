@@ -20,6 +20,10 @@ class TransferDecoder {
   void Begin(Encoding encoding);
   // The result lives until the next call, and no longer than `chunk`.
   std::string_view Feed(std::string_view chunk, bool last);
+  // Whether the base64 so far cannot be whole: an encoder fills the last digit with zero bits.
+  [[nodiscard]] bool cut_short() const {
+    return bit_count_ == 6 || (bits_ & ((1U << bit_count_) - 1)) != 0;
+  }
 
  private:
   void DecodeBase64(std::string_view text);
