@@ -8,6 +8,7 @@ function(hamsafe_test name)
   target_compile_definitions(${name}_test PRIVATE HAMSAFE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE hamsafe_support GTest::gmock_main ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
 hamsafe_add_folders()
