@@ -38,6 +38,10 @@ Arguments ArgumentsOf(const CLI::App& command, const Verb& verb) {
   Arguments arguments;
   for (const Flag& flag : verb.flags) {
     const CLI::Option* option = command.get_option(std::string(flag.name));
+    // -c may stand before the verb too.
+    if (option->count() == 0 && flag.name == kConfigFlag.name) {
+      option = command.get_parent()->get_option(std::string(flag.name));
+    }
     if (option->count() > 0) arguments.Set(flag.name, option->results());
   }
   return arguments;
@@ -47,6 +51,7 @@ int RunCommandLine(int argc, char** argv) {
   CLI::App app("A spam filter that keeps a chosen false-positive rate.", "hamsafe");
   app.set_version_flag("--version", "hamsafe " HAMSAFE_VERSION);
   app.require_subcommand(0, 1);
+  DeclareFlag(app, kConfigFlag);
   const std::vector<Verb> verbs = AllVerbs();
   for (const Verb& verb : verbs) {
     CLI::App* command = app.add_subcommand(std::string(verb.name), std::string(verb.summary));

@@ -61,6 +61,12 @@ TEST(Tokens, PrintsKindsAndTextsWithoutAModel) {
   EXPECT_TRUE(Holds(out, "body\tworld\n"));
 }
 
+TEST(Check, TakesTheSettingsBeforeTheVerbToo) {
+  const Outcome run =
+      RunHamsafe({"-c", TrainedDesk() / "hamsafe.yaml", "check"}, InventedSpam(500));
+  EXPECT_TRUE(Holds(run.out, "-\tspam\t")) << run.err;
+}
+
 TEST(Explain, AgreesWithCheckAndNamesTheLimitsThatWereHit) {
   const std::string message = InventedSpam(500) + std::string(20'000, 'x');
   const std::string line = TrainedDesk().Run({"check"}, message).out;
