@@ -39,8 +39,10 @@ std::optional<Folder> OpenStore(const Options& options) {
 }
 
 Folder OpenStoreToWrite(const Options& options) {
+  const std::filesystem::path folder = (options.folder / "").parent_path();  // No final slash.
+  model::CreateReachableFolder(folder.parent_path());
   std::error_code failure;
-  std::filesystem::create_directories(options.folder, failure);
+  std::filesystem::create_directory(folder, failure);
   std::optional<Folder> store = Folder::Open(options.folder);
   if (!store) throw model::FileError(options.folder, "create the folder", failure.value());
   if (!store->MayChange()) {

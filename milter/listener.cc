@@ -58,24 +58,13 @@ Descriptor BindTcp(const conf::Endpoint& endpoint) {
   return bound;
 }
 
-void MakeSocketFolder(const fs::path& folder, const std::optional<model::Owner>& owner) {
-  std::error_code failure;
-  const mode_t mask = umask(0022);
-  const bool made = fs::create_directories(folder, failure);
-  umask(mask);
-  if (failure) throw model::FileError(folder, "create the socket's folder", failure.value());
-  if (made && owner && lchown(folder.c_str(), owner->user, owner->group) != 0) {
-    throw model::FileError(folder, "change the owner", errno);
-  }
-}
-
 Descriptor BindUnix(const conf::Endpoint& endpoint, const std::optional<model::Owner>& owner) {
   sockaddr_un local{AF_UNIX, {}};
   if (endpoint.path.native().copy(local.sun_path, sizeof local.sun_path) == sizeof local.sun_path) {
     CannotListen(endpoint, EX_CONFIG, "a socket's path may have at most 107 bytes");
   }
   const auto* address = reinterpret_cast<const sockaddr*>(&local);
-  MakeSocketFolder(endpoint.path.parent_path(), owner);
+  model::CreateReachableFolder(endpoint.path.parent_path(), owner);
   std::error_code unknown;
   if (const fs::file_status old = fs::symlink_status(endpoint.path, unknown); fs::exists(old)) {
     if (!fs::is_socket(old)) CannotListen(endpoint, EX_CANTCREAT, "it exists and is no socket");

@@ -118,6 +118,22 @@ void ReplaceFile(const fs::path& path, std::string_view bytes, const Access& acc
   SyncFolder(FolderOf(path));
 }
 
+void CreateReachableFolder(const fs::path& folder, const std::optional<Owner>& owner) {
+  constexpr mode_t kMode = 0755;
+  fs::path made;
+  for (const fs::path& name : folder) {
+    made /= name;
+    std::error_code ignored;
+    if (fs::is_directory(made, ignored)) continue;
+    const bool given_away = made == folder && owner && geteuid() == 0;
+    if ((mkdir(made.c_str(), kMode) != 0 && errno != EEXIST) || !fs::is_directory(made, ignored) ||
+        chmod(made.c_str(), kMode) != 0 ||
+        (given_away && lchown(made.c_str(), owner->user, owner->group) != 0 && errno != EINVAL)) {
+      throw Error(EX_CANTCREAT, FileError(made, "create the folder", errno).what());
+    }
+  }
+}
+
 void SyncFolder(const fs::path& folder) {
   // A drop box cannot be opened by those who write to it, and some file systems cannot sync a
   // folder. The change is made either way, so neither is a failure.

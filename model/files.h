@@ -61,6 +61,11 @@ struct Access {
 // never a mixture. The temporary file is ".NAME.XXXXXX" in the same folder, which must exist.
 void ReplaceFile(const std::filesystem::path& path, std::string_view bytes,
                  const Access& access = {});
+// Creates those of `folder` and the folders above it that are missing, with mode 0755 whatever the
+// umask, so that the daemon's user can reach what is put there. Root gives `folder` itself to
+// `owner` if it is new. Throws with EX_CANTCREAT.
+void CreateReachableFolder(const std::filesystem::path& folder,
+                           const std::optional<Owner>& owner = {});
 // Makes a rename or a removal in `folder` survive a power cut.
 void SyncFolder(const std::filesystem::path& folder);
 

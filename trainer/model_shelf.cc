@@ -1,11 +1,8 @@
 #include "trainer/model_shelf.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <utility>
 
@@ -18,31 +15,18 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kEarlierMark = ".earlier-";
 
-// Whatever the umask, the daemon's user must be able to reach the model.
-void CreateReachableFolder(const fs::path& folder, const std::optional<model::Owner>& owner) {
-  constexpr mode_t kMode = 0755;
-  fs::path made;
-  for (const fs::path& name : folder) {
-    made /= name;
-    std::error_code ignored;
-    if (fs::is_directory(made, ignored)) continue;
-    const bool given_away = made == folder && owner && geteuid() == 0;
-    if ((mkdir(made.c_str(), kMode) != 0 && errno != EEXIST) || !fs::is_directory(made, ignored) ||
-        chmod(made.c_str(), kMode) != 0 ||
-        (given_away && lchown(made.c_str(), owner->user, owner->group) != 0 && errno != EINVAL)) {
-      const Error cause = model::FileError(made, "create the folder", errno);
-      throw Error(EX_CANTCREAT, fmt::format("{}; name another place with --model", cause.what()));
-    }
-  }
-}
-
 fs::path PreparedFolderOf(const fs::path& model, const std::optional<model::Owner>& owner) {
   std::error_code ignored;
   if (!model.has_filename() || (fs::exists(model, ignored) && !fs::is_regular_file(model))) {
     throw Error(EX_CANTCREAT, model.string() + ": is not a file; name the model's own file");
   }
   fs::path folder = model.has_parent_path() ? model.parent_path() : ".";
-  CreateReachableFolder(folder, owner);
+  try {
+    model::CreateReachableFolder(folder, owner);
+  } catch (const Error& error) {
+    throw Error(error.exit_code(),
+                fmt::format("{}; name another place with --model", error.what()));
+  }
   return folder;
 }
 

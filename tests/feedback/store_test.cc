@@ -159,6 +159,16 @@ TEST_F(Store, RefusesALaterFormatAndLeavesItAlone) {
   EXPECT_TRUE(fs::exists(file));
 }
 
+TEST_F(Store, CanBeReachedByItsOwnerWhateverTheUmask) {
+  options.folder = dir / "var/lib/feedback/";
+  const mode_t mask = umask(0077);
+  Learn(Letter(1), kAsSpam);
+  umask(mask);
+  EXPECT_EQ(fs::status(dir / "var").permissions(), fs::perms{0755});
+  EXPECT_EQ(fs::status(dir / "var/lib").permissions(), fs::perms{0755});
+  EXPECT_EQ(fs::status(options.folder).permissions(), fs::perms{0750});
+}
+
 TEST_F(Store, OpensFormatOne) {
   fs::copy(HAMSAFE_SOURCE_DIR "/tests/fixtures/feedback-1", options.folder,
            fs::copy_options::recursive);
