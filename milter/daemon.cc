@@ -1,5 +1,7 @@
 #include "milter/daemon.h"
 
+#include <unistd.h>
+
 #include <thread>
 
 #include "feedback/tally.h"
@@ -8,6 +10,7 @@
 #include "milter/options.h"
 #include "milter/process.h"
 #include "milter/spamd_server.h"
+#include "model/model_file.h"
 
 namespace hamsafe::milter {
 namespace {
@@ -18,6 +21,14 @@ constexpr std::chrono::seconds kLongestDrain{2};
 
 std::string Shown(const std::optional<conf::Endpoint>& endpoint) {
   return endpoint ? endpoint->ToString() : "";
+}
+
+// A model that root copied into place may be closed to the daemon's user. Mail is filtered with it
+// all the same, while the reloader logs what is wrong.
+std::shared_ptr<const model::Model> ModelIfUsable(const std::filesystem::path& path) try {
+  return std::make_shared<const model::Model>(model::LoadModel(path));
+} catch (const std::exception&) {
+  return nullptr;
 }
 
 class Daemon {
@@ -32,8 +43,12 @@ class Daemon {
       spamd_.emplace(*settings.spamd.listen, spamd_group.empty() ? group : spamd_group, user);
     }
     if (settings.metrics.listen) metrics_.emplace(*settings.metrics.listen, group, user);
-    if (user) BecomeUser(settings.user, *user);
-    reloader_ = std::make_unique<Reloader>(service_, settings, source);
+    std::shared_ptr<const model::Model> fallback;
+    if (user && user->user != geteuid()) {
+      fallback = ModelIfUsable(settings.model);
+      BecomeUser(settings.user, *user);
+    }
+    reloader_ = std::make_unique<Reloader>(service_, settings, source, std::move(fallback));
   }
 
   void Run() {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <ctime>
 
 #include "milter/options.h"
@@ -41,12 +40,14 @@ void Announce(const Log& log, const Policy& policy) {
 
 }  // namespace
 
-Reloader::Reloader(Service& service, conf::Settings settings, SettingsSource source)
+Reloader::Reloader(Service& service, conf::Settings settings, SettingsSource source,
+                   std::shared_ptr<const model::Model> fallback)
     : service_(service),
       source_(std::move(source)),
       at_start_(settings),
       settings_(std::move(settings)),
-      tokenizers_(std::make_shared<TokenizerPool>(TokenizerOptions(settings_))) {
+      tokenizers_(std::make_shared<TokenizerPool>(TokenizerOptions(settings_))),
+      model_(std::move(fallback)) {
   Refresh(true);
 }
 
@@ -122,15 +123,12 @@ void Reloader::LoadModel() {
 }
 
 void Reloader::LoadReports() {
-  const feedback::Options options = FeedbackOptions(settings_);
-  reports_ = feedback::Matcher(options, settings_.model);
+  reports_ = feedback::Matcher(FeedbackOptions(settings_), settings_.model);
   if (const std::string problem = reports_.Problem(); !problem.empty()) {
     service_.Complain(Fault::kFeedback, "spam_reports_ignored", problem);
   }
-  if (!at_start_.metrics.listen) return;
-  const std::vector<feedback::Report> all = feedback::ListReports(options);
-  const std::size_t ham = std::ranges::count(all, feedback::Label::kHam, &feedback::Report::label);
-  service_.metrics.SetReports(ham, all.size() - ham);
+  service_.metrics.SetReports(reports_.Count(feedback::Label::kHam),
+                              reports_.Count(feedback::Label::kSpam));
 }
 
 void Reloader::Install(bool announce) {

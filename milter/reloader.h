@@ -20,8 +20,10 @@ using SettingsSource = std::function<conf::Settings()>;
 
 class Reloader {
  public:
-  // Installs the first policy, with or without a model.
-  Reloader(Service& service, conf::Settings settings, SettingsSource source);
+  // Installs the first policy, with or without a model. `fallback`, which may be null, serves
+  // until the model's file has been loaded.
+  Reloader(Service& service, conf::Settings settings, SettingsSource source,
+           std::shared_ptr<const model::Model> fallback);
 
   // Call it a few times a second. It loads what has changed, or with `everything`, all of it.
   void Refresh(bool everything);

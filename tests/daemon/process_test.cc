@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "model/files.h"
 #include "tests/servers/harness/milter_client.h"
 #include "tests/servers/harness/site.h"
 #include "tests/support/invented_mail.h"
@@ -30,6 +31,14 @@ TEST(Process, RootBecomesTheUserWhoCanReadWhatRootTrains) {
   ASSERT_EQ(stat((site / "milter.sock").c_str(), &socket), 0);
   EXPECT_EQ(socket.st_mode & 0777, 0660U);
   EXPECT_EQ(socket.st_gid, 1U);
+}
+
+TEST(Process, FiltersWithAModelThatOnlyRootCanReadAndSaysSo) {
+  Site site(std::string(kTagging) + "user: nobody\n");
+  chmod((site / "model").c_str(), 0600);
+  site.Serve();
+  EXPECT_TRUE(MilterClient(site.socket()).Send(Spam()).tagged());
+  EXPECT_TRUE(Contains(site.daemon().AwaitLog("event=model_refused"), "Permission denied"));
 }
 
 TEST(Process, RefusesToStartAndSaysWhy) {
@@ -92,6 +101,18 @@ TEST(Reload, ANewTargetAppliesToAnOpenConnection) {
   site.daemon().Signal(SIGHUP);
   site.daemon().AwaitLog("tag=0.2%", 2);
   EXPECT_EQ(client.Send(Spam()).reply, "continue");
+}
+
+TEST(Reload, GoesOnWhileAReportHoldsTheStoresLock) {
+  Site site(std::string(kTagging) + "metrics: {listen: 'inet:127.0.0.1:9783'}\n");
+  WriteFile(site / "missed.eml", InventedSpam(900));
+  ASSERT_EQ(site.Run({"learn", "spam", site / "missed.eml"}).status, 0);
+  DaemonProcess& daemon = site.Serve();
+  const model::FileLock busy(site / "feedback");
+  daemon.Signal(SIGHUP);
+  daemon.AwaitLog("event=in_force", 2);
+  EXPECT_TRUE(Contains(Ask("inet:127.0.0.1:9783", "GET /metrics HTTP/1.0\r\n\r\n"),
+                       "\nhamsafe_feedback_reports{label=\"spam\"} 1\n"));
 }
 
 TEST(Reload, WhatIsBrokenLeavesItsPredecessorInForce) {
