@@ -106,6 +106,21 @@ trainer::Corpus ReadWithProgress(const trainer::Sources& sources, const conf::Se
   return corpus;
 }
 
+// With no installed model to tell an account's wild reports from sound ones, a model of the
+// folders alone does that.
+std::optional<model::Model> StandInModel(trainer::Sources sources, const conf::Settings& settings,
+                                         std::int64_t now) try {
+  const auto by_account = [](const feedback::Report& report) { return !report.account.empty(); };
+  if (!sources.feedback || std::ranges::none_of(ListReports(*sources.feedback), by_account)) {
+    return std::nullopt;
+  }
+  sources.feedback.reset();
+  const trainer::Corpus folders = ReadWithProgress(sources, settings, nullptr, now);
+  return Train(folders.data, trainer::FindAlgorithm(conf::Training().algorithm), {}).model;
+} catch (const Error&) {
+  return std::nullopt;  // Too little mail, or a fault that the training itself will meet and name.
+}
+
 [[noreturn]] void KeepInstalled(const conf::Settings& settings, std::string_view why) {
   throw Error(EX_DATAERR, fmt::format("kept the installed model {}: {} Check the labels, or train "
                                       "with --force",
@@ -152,9 +167,11 @@ int RunTrain(const Arguments& arguments) {
   }
 
   trainer::ModelShelf shelf(settings.model, ModelOwnerFor(settings));
-  const model::Model* rival = arguments.Has("--force") ? nullptr : shelf.installed();
+  const bool force = arguments.Has("--force");
+  const model::Model* rival = force ? nullptr : shelf.installed();
   const std::int64_t now = std::time(nullptr);
-  trainer::Corpus corpus = ReadWithProgress(sources, settings, rival, now);
+  const auto stand_in = rival || force ? std::nullopt : StandInModel(sources, settings, now);
+  trainer::Corpus corpus = ReadWithProgress(sources, settings, stand_in ? &*stand_in : rival, now);
   ReportCorpus(corpus);
   if (const auto objection = rival ? ObjectionToLabels(corpus, *rival) : std::nullopt) {
     KeepInstalled(settings, *objection);

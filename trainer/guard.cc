@@ -25,6 +25,14 @@ double TwoStandardErrors(double share, std::size_t count) {
   return 2 * std::sqrt(share * (1 - share) / static_cast<double>(std::max<std::size_t>(count, 1)));
 }
 
+// The installed model gets no credit for what it catches by overstepping the target.
+double CaughtWithinTarget(const ClassScores& scores, const model::Threshold& tag) {
+  return ShareAbove(scores.spam,
+                    scores.ham.empty()
+                        ? tag.score
+                        : std::max(tag.score, HindsightThreshold(scores.ham, tag.rate)));
+}
+
 }  // namespace
 
 std::optional<std::string> ObjectionToLabels(const Corpus& corpus, const model::Model& installed) {
@@ -54,14 +62,17 @@ std::optional<std::string> ObjectionToLabels(const Corpus& corpus, const model::
 Comparison CompareModels(const Corpus& corpus, const model::Model& installed,
                          const TrainResult& candidate, double tag_rate) {
   const Plausibility plausibility(installed.calibration);
+  ClassScores all_by_installed;
   ClassScores by_installed;
   std::vector<double> spam_by_new;
   for (Row row = 0; row < corpus.data.samples.size(); ++row) {
     const Sample& sample = corpus.data.samples[row];
     const std::optional<double>& held_out = candidate.held_out[row];
-    if (sample.time <= installed.provenance.newest_mail || !held_out) continue;
+    if (!held_out) continue;
     // Misfiled mail must not be held against the model that sees it for what it is.
     if (plausibility.Belies(sample.spam, corpus.installed_scores[row])) continue;
+    all_by_installed.Add(sample.spam, corpus.installed_scores[row]);
+    if (sample.time <= installed.provenance.newest_mail) continue;
     by_installed.Add(sample.spam, corpus.installed_scores[row]);
     if (sample.spam) spam_by_new.push_back(*held_out);
   }
@@ -72,13 +83,12 @@ Comparison CompareModels(const Corpus& corpus, const model::Model& installed,
   Comparison result{false, candidate.model.calibration.spam.size(), promised,
                     model::ExpectedCatchRate(candidate.model.calibration, new_tag)};
   if (spam_by_new.size() >= kFewestPerClass) {
-    // The installed model gets no credit for what it catches by overstepping the target.
-    const double threshold =
-        by_installed.ham.empty()
-            ? old_tag.score
-            : std::max(old_tag.score, HindsightThreshold(by_installed.ham, tag_rate));
-    result = {true, spam_by_new.size(), ShareAbove(by_installed.spam, threshold),
+    result = {true, spam_by_new.size(), CaughtWithinTarget(by_installed, old_tag),
               ShareAbove(spam_by_new, new_tag.score)};
+  } else if (!all_by_installed.spam.empty()) {
+    // What it promised for other mail, such as a sample corpus, says nothing about this mail.
+    const double here = CaughtWithinTarget(all_by_installed, old_tag);
+    if (here < result.new_catches) result.installed_catches = here;
   }
   // Held-out scores come from fits on less mail than a whole model has, so the bar is no higher
   // than what the installed model showed when it was measured in that way.

@@ -73,6 +73,32 @@ TEST(Retrain, SurvivesAnAccountThatReportsAllItsHamAsSpam) {
   EXPECT_EQ(desk.ModelHash(), sound);
 }
 
+TEST(Retrain, SurvivesSuchAnAccountInTheFirstTrainingToo) {
+  const Desk desk;
+  desk.Train();
+  const std::size_t sound = desk.ModelHash();
+  std::filesystem::remove(desk.model());
+  WriteInventedMaildir(desk / "eve", false, 80, 100);
+  ASSERT_EQ(desk.Run({"learn", "spam", desk / "eve", "--account", "eve@example.org"}).status, 0);
+  EXPECT_TRUE(Holds(desk.Train(), "80: the account eve@example.org calls much ordinary ham spam"));
+  EXPECT_EQ(desk.ModelHash(), sound);
+}
+
+TEST(Retrain, ReplacesAModelThatDidWellOnlyOnOtherMail) {
+  const Desk desk(0);
+  for (int i = 0; i < 60; ++i) {
+    for (const std::string label : {"ham", "spam"}) {
+      WriteFile(
+          desk / "sample" / label / std::to_string(i),
+          fmt::format("Date: 1 Jan 2025 10:{0:02}:00 +0000\nSubject: {1}\n\n{1} {0}\n", i, label));
+    }
+  }
+  desk.Train({"--ham", desk / "sample/ham", "--spam", desk / "sample/spam"});
+  WriteInventedMaildir(desk / "ham", false, 200);
+  WriteInventedMaildir(desk / "spam", true, 200);
+  EXPECT_TRUE(Holds(desk.Train({"--max-stumps", "2"}), "the installed one 0.0%"));
+}
+
 TEST(Retrain, SurvivesAnAccountThatMovesAllItsHamToJunk) {
   const Desk desk;
   desk.Train();
