@@ -54,3 +54,9 @@ hamsafe_dependency(tbb TBB::tbb)
 hamsafe_archived_dependency(iostreams boost_iostreams Boost::headers z bz2 lzma zstd)
 hamsafe_archived_dependency(lbfgs lbfgs)
 hamsafe_archived_dependency(yaml yaml-cpp)
+
+if(HAMSAFE_SANITIZE STREQUAL "thread")
+  add_library(hamsafe_serial_tbb OBJECT ${CMAKE_CURRENT_LIST_DIR}/serial_tbb.cc)
+  target_link_libraries(deps::tbb INTERFACE hamsafe_serial_tbb $<TARGET_OBJECTS:hamsafe_serial_tbb>
+                                            TBB::tbb)
+endif()

@@ -44,12 +44,21 @@ void CheckTarget(const Target& target) {
   }
 }
 
-Verdict VerdictOf(const tokenizer::Message& message, double score,
-                  const model::Thresholds& thresholds) {
-  if (message.gtube) return thresholds.reject ? Verdict::kReject : Verdict::kSpam;
+Verdict VerdictOf(double score, const model::Thresholds& thresholds) {
   const model::Verdict verdict = model::Classify(score, thresholds);
   if (verdict == model::Verdict::kHam) return Verdict::kHam;
   return verdict == model::Verdict::kSpam ? Verdict::kSpam : Verdict::kReject;
+}
+
+Result ResultOf(const tokenizer::Message& message, const model::Model& model,
+                const model::Thresholds& thresholds) {
+  constexpr double kGtubePoints = 1000;
+  const bool certified = thresholds.tag.certified;
+  if (message.gtube) {
+    return {thresholds.reject ? Verdict::kReject : Verdict::kSpam, kGtubePoints, certified};
+  }
+  const double score = model.scorer->Score(message.features);
+  return {VerdictOf(score, thresholds), model::Points(score, thresholds), certified};
 }
 
 }  // namespace
@@ -62,10 +71,7 @@ class Classifier::State {
   Result Classify(std::string_view bytes, const Target& target) {
     const model::Thresholds thresholds = ThresholdsFor(target);
     tokenizer::Tokenizer tokenizer = TakeTokenizer();
-    const tokenizer::Message& message = tokenizer.Tokenize(bytes);
-    const double score = model_.scorer->Score(message.features);
-    const Result result{VerdictOf(message, score, thresholds), model::Points(score, thresholds),
-                        thresholds.tag.certified};
+    const Result result = ResultOf(tokenizer.Tokenize(bytes), model_, thresholds);
     const std::lock_guard lock(mutex_);
     idle_tokenizers_.push_back(std::move(tokenizer));
     return result;
