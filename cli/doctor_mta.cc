@@ -13,6 +13,10 @@ namespace hamsafe::cli {
 namespace {
 
 constexpr const char* kSendmailFile = "/etc/mail/sendmail.cf";
+// By default, either server waits up to five minutes for a daemon that is frozen.
+constexpr std::string_view kPostfixTimeLimits =
+    "connect_timeout=10s, command_timeout=10s, content_timeout=30s";
+constexpr std::string_view kSendmailTimeLimits = "T=C:10s;S:10s;R:10s;E:30s";
 
 // Its output, or nothing if there is no Postfix. `arguments` reach a shell, so they are constants.
 std::string Postconf(const char* arguments) {
@@ -51,7 +55,8 @@ void CheckPostfix(PostfixSettings postfix, const conf::Endpoint& listen, bool ce
   postfix.milters += ' ' + Postconf("-Pxh '*/*/smtpd_milters'");
   const std::optional<MilterLine> line = FindInPostfix(postfix, listen);
   const std::optional<std::string> name = PostfixNameOf(postfix, listen);
-  const std::string entry = fmt::format("{{ {}, default_action=accept }}", name.value_or(""));
+  const std::string entry =
+      fmt::format("{{ {}, default_action=accept, {} }}", name.value_or(""), kPostfixTimeLimits);
   if (!line && !name) {
     ReportUnused("postfix", certain,
                  "smtpd_milters cannot reach " + listen.ToString() + " from inside its chroot",
@@ -83,8 +88,8 @@ void CheckSendmail(const std::string& file, const conf::Endpoint& listen, bool c
                    Findings& findings) {
   const std::optional<MilterLine> line = FindInSendmail(model::ReadWholeFile(file), listen);
   const std::string fix = fmt::format(
-      "write INPUT_MAIL_FILTER(`hamsafe', `S={}') in sendmail.mc, and run sendmailconfig",
-      SendmailNameOf(listen));
+      "write INPUT_MAIL_FILTER(`hamsafe', `S={}, {}') in sendmail.mc, and run sendmailconfig",
+      SendmailNameOf(listen), kSendmailTimeLimits);
   if (!line) {
     ReportUnused("sendmail", certain, file + " has no filter at " + listen.ToString(), fix,
                  findings);

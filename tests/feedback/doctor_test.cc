@@ -70,7 +70,7 @@ TEST_F(Doctor, NamesEachFaultWithItsFixUntilNoneIsLeft) {
   expect(EX_CONFIG, {"FAIL  settings", "hamsafe.yaml:5"});
   Configure("spamd: {listen: 'unix:" + (dir / "spamd.sock").string() + "'}\n");
   expect(EX_CONFIG, {"FAIL  model", "fix: hamsafe train", "FAIL  milter", "FAIL  spamd",
-                     "systemctl start hamsafe", "FAIL  sendmail", "INPUT_MAIL_FILTER"});
+                     "systemctl start hamsafe", "FAIL  sendmail", "INPUT_MAIL_FILTER", "E:30s"});
 
   Train();
   Learn(Letter(1), kAsSpam);
