@@ -189,7 +189,10 @@ int RunTrain(const Arguments& arguments) {
     const trainer::Comparison comparison =
         CompareModels(corpus, *rival, result, settings.false_positive_target.tag);
     ReportComparison(comparison);
-    if (comparison.clearly_worse) KeepInstalled(settings, "the new one is clearly worse.");
+    // Whoever names a learner or a size on the command line accepts what it costs.
+    const bool chosen = arguments.Has("--algorithm") || arguments.Has("--max-stumps");
+    if (comparison.clearly_worse && !chosen)
+      KeepInstalled(settings, "the new one is clearly worse.");
   }
 
   shelf.Install(result.model, model::KnownHam(std::move(corpus.ham_sketches)),

@@ -45,12 +45,14 @@ struct Message {
   std::vector<std::string> authentication_results;
   // The first host outside the site: the client, or what the border's Received line says.
   std::optional<IpAddress> origin;
-  // The dates in the newest Received line and in the Date header, as written, for ArrivalTime.
-  std::string newest_received;
+  // As written: the date in the border's Received line, else in the newest; and the Date header.
+  std::string received_date;
   std::string date;
 };
 
-// Unix time from the newest Received line, else from the Date header.
+// Unix time from a date as RFC 5322 writes it.
+std::optional<std::int64_t> ParseDate(std::string_view text);
+// Unix time from the message's received_date, else from its Date header.
 std::optional<std::int64_t> ArrivalTime(const Message& message);
 
 class Tokenizer {

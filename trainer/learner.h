@@ -26,7 +26,7 @@ struct LearnerOptions {
   bool all_features = false;           // Not only subject and body words.
 };
 
-// Fits a scorer to some rows, which hold both classes and are sorted oldest first. Calibration
+// Fits a scorer to some rows, which hold both classes each oldest first. Calibration
 // calls it on several subsets, perhaps from several threads at once. The same rows give the same
 // scorer.
 using Fit = std::function<std::shared_ptr<const model::Scorer>(std::span<const Row> rows)>;

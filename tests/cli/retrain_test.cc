@@ -30,6 +30,13 @@ TEST(Retrain, ComparesOnRecentMailAndInstallsASoundModel) {
   EXPECT_EQ(model::LoadModel(desk.model()).provenance.ham_count, 140);
 }
 
+TEST(Retrain, InstallsAWeakerModelThatWasAskedFor) {
+  const Desk desk;
+  desk.Train();
+  desk.Train({"--max-stumps", "1"});
+  EXPECT_EQ(model::LoadModel(desk.model()).scorer->StumpCount(), 1);
+}
+
 TEST(Retrain, SurvivesSwappedFolders) {
   const Desk desk;
   desk.Train();

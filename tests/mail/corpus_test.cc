@@ -101,6 +101,18 @@ TEST(Corpus, OrdersByArrivalAndTakesAWildDateForNone) {
   EXPECT_EQ(data.samples[1].time, 0);
 }
 
+TEST(Corpus, KeepsItsOrderWhenOneClassWasFetchedLaterAllAtOnce) {
+  const TempDir dir;
+  WriteInventedMaildir(dir / "ham", false, 20);
+  for (int i = 0; i < 20; ++i) {
+    WriteFile(dir / "spam" / std::to_string(i), InventedSpam(i));
+    WriteFile(dir / "fetched" / std::to_string(i),
+              "Received: by store; 1 Jun 2024 00:00 +0000\n" + InventedSpam(i));
+  }
+  EXPECT_EQ(RowNames(CorpusOf({{dir / "ham"}, {dir / "fetched"}, {}, {}}).data),
+            RowNames(CorpusOf({{dir / "ham"}, {dir / "spam"}, {}, {}}).data));
+}
+
 TEST(Corpus, LetsReportsOverruleFoldersUpToAnAccountsAllowance) {
   const TempDir dir;
   WriteInventedMaildir(dir / "ham", false, 60);

@@ -111,7 +111,7 @@ TEST(Header, SaysWhereElseTheSendersDomainIs) {
   EXPECT_TRUE(features.contains("header from's domain is not in to"));
 }
 
-TEST(Header, DatesAMessageByItsNewestReceivedLine) {
+TEST(Header, DatesAMessageByItsArrivalAtTheSite) {
   constexpr std::int64_t kNoon = 1'704'110'400;  // 2024-01-01 12:00 UTC
   const std::pair<std::string_view, std::optional<std::int64_t>> cases[] = {
       {"Date: Mon, 01 Jan 2024 12:00:00 +0000", kNoon},
@@ -122,6 +122,9 @@ TEST(Header, DatesAMessageByItsNewestReceivedLine) {
        "Jan 2099 00:00:00 GMT",
        kNoon + 1},
       {"Received: by a; never\nDate: 1 Jan 2024 12:00:00 GMT", kNoon},
+      {"Received: by a; 5 Jan 2024 00:00 GMT\nReceived: from x ([203.0.113.9]) by b; 1 Jan 2024 "
+       "12:00 GMT",
+       kNoon},
       {"Date: 31 Feb 2024 12:00:00 GMT", std::nullopt},
       {"Date: 1", std::nullopt},
       {"Subject: undated", std::nullopt},

@@ -24,6 +24,8 @@ std::string TidyDate(std::string_view text) {
   return tidy;
 }
 
+}  // namespace
+
 std::optional<std::int64_t> ParseDate(std::string_view text) {
   namespace chrono = std::chrono;
   const std::string tidy = TidyDate(text);
@@ -44,10 +46,8 @@ std::optional<std::int64_t> ParseDate(std::string_view text) {
   }
 }
 
-}  // namespace
-
 std::optional<std::int64_t> ArrivalTime(const Message& message) {
-  const std::optional<std::int64_t> received = ParseDate(message.newest_received);
+  const std::optional<std::int64_t> received = ParseDate(message.received_date);
   return received ? received : ParseDate(message.date);
 }
 

@@ -152,12 +152,15 @@ void HeaderReader::Read(std::string_view name, std::string_view value) {
 }
 
 void HeaderReader::ReadReceived(std::string_view value) {
-  std::string& newest = features_.message().newest_received;
-  if (const std::size_t semicolon = value.rfind(';');
-      newest.empty() && semicolon != std::string_view::npos) {
-    newest = value.substr(semicolon + 1, kLongestDate);
-  }
+  Message& message = features_.message();
+  const bool inside_site = !message.origin;
   relays_.AddReceived(value);
+  // Mail may wait in the site's own hops, or be fetched days later, so the border's date is better.
+  const bool border = inside_site && message.origin;
+  const std::size_t semicolon = value.rfind(';');
+  if (semicolon != std::string_view::npos && (border || message.received_date.empty())) {
+    message.received_date = value.substr(semicolon + 1, kLongestDate);
+  }
 }
 
 void HeaderReader::KeepAuthenticationResults(std::string_view value) {

@@ -90,8 +90,10 @@ std::vector<double> RelativeAges(const std::vector<Evidence>& evidence) {
   for (auto& [key, group] : groups) {
     if (std::get<1>(key)) {
       std::sort(group.begin(), group.end(), [&](std::size_t a, std::size_t b) {
-        return std::tie(evidence[a].digest.time, evidence[a].digest.identity) <
-               std::tie(evidence[b].digest.time, evidence[b].digest.identity);
+        const Digest& one = evidence[a].digest;
+        const Digest& other = evidence[b].digest;
+        return std::tie(one.time, one.written, one.identity) <
+               std::tie(other.time, other.written, other.identity);
       });
     }
     for (std::size_t rank = 0; rank < group.size(); ++rank) {
@@ -156,23 +158,11 @@ std::vector<std::string> Weigh(std::vector<Evidence>& evidence) {
 
 void SortByAge(std::vector<Evidence>& evidence) {
   const std::vector<double> ages = RelativeAges(evidence);
-  std::vector<std::size_t> by_class = IndicesUpTo(evidence.size());
-  std::sort(by_class.begin(), by_class.end(), [&](std::size_t a, std::size_t b) {
-    return std::tie(evidence[a].spam, ages[a], evidence[a].digest.identity) <
-           std::tie(evidence[b].spam, ages[b], evidence[b].digest.identity);
+  std::vector<std::size_t> order = IndicesUpTo(evidence.size());
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::tie(ages[a], evidence[a].spam, evidence[a].digest.identity) <
+           std::tie(ages[b], evidence[b].spam, evidence[b].digest.identity);
   });
-  const auto older = [&](std::size_t a, std::size_t b) {
-    const bool dated = evidence[a].digest.time != 0 && evidence[b].digest.time != 0;
-    return dated ? evidence[a].digest.time < evidence[b].digest.time : ages[a] < ages[b];
-  };
-  const auto ham_end = std::partition_point(by_class.begin(), by_class.end(),
-                                            [&](std::size_t i) { return !evidence[i].spam; });
-  // Not std::merge, which needs a total order: `older` is none where some mail is undated.
-  std::vector<std::size_t> order;
-  for (auto ham = by_class.begin(), spam = ham_end; order.size() < evidence.size();) {
-    const bool spam_next = ham == ham_end || (spam != by_class.end() && older(*spam, *ham));
-    order.push_back(spam_next ? *spam++ : *ham++);
-  }
   KeepInOrder(evidence, order);
 }
 

@@ -51,7 +51,8 @@ Merged MergeCopies(std::vector<Evidence>& evidence);
 // Sets the weights, and returns the accounts that were scaled down so as not to dominate a class.
 std::vector<std::string> Weigh(std::vector<Evidence>& evidence);
 
-// Oldest first. Undated mail is spread over its class in the order that it has in its folder.
+// Each class oldest first, and the two evenly mixed. Undated mail is spread over its class in the
+// order that it has in its folder.
 void SortByAge(std::vector<Evidence>& evidence);
 
 }  // namespace hamsafe::trainer

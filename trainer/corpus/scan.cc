@@ -118,6 +118,7 @@ Scanned ScanMessage(const Mail& stored, bool spam, tokenizer::Tokenizer& tokeniz
   Digest& digest = scanned.digest;
   digest.name = stored.name;
   digest.time = BelievableTime(message, options.now);
+  digest.written = tokenizer::ParseDate(message.date).value_or(0);
   Identify(bytes, message, digest);
   if (options.scorer != nullptr) digest.score = options.scorer->Score(message.features);
   if (!spam) digest.sketch = model::FingerprintOf(message).text;

@@ -29,8 +29,9 @@ struct Digest {
   std::string name;
   // Equal for copies of one message, however each was delivered and stored.
   std::uint64_t identity = 0;
-  std::uint64_t route = 0;  // Tells apart copies that came through different hosts.
-  std::int64_t time = 0;    // 0 if it has no believable date.
+  std::uint64_t route = 0;   // Tells apart copies that came through different hosts.
+  std::int64_t time = 0;     // 0 if it has no believable date.
+  std::int64_t written = 0;  // By its Date header, to order mail that arrived together.
   double score = 0;
   model::Sketch sketch;  // Of ham only.
 };
