@@ -52,10 +52,9 @@ Verdict VerdictOf(double score, const model::Thresholds& thresholds) {
 
 Result ResultOf(const tokenizer::Message& message, const model::Model& model,
                 const model::Thresholds& thresholds) {
-  constexpr double kGtubePoints = 1000;
   const bool certified = thresholds.tag.certified;
   if (message.gtube) {
-    return {thresholds.reject ? Verdict::kReject : Verdict::kSpam, kGtubePoints, certified};
+    return {thresholds.reject ? Verdict::kReject : Verdict::kSpam, model::kGtubePoints, certified};
   }
   const double score = model.scorer->Score(message.features);
   return {VerdictOf(score, thresholds), model::Points(score, thresholds), certified};

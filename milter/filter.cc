@@ -12,7 +12,6 @@ namespace {
 using model::Verdict;
 
 // Clients such as Exim go by the number alone, so a rule that overrides the model sets it too.
-constexpr double kGtubePoints = 1000;
 constexpr double kBlockedPoints = 100;
 constexpr double kReportedSpamPoints = model::kTagPoints + 1;
 constexpr double kReportedHamPoints = 0;
@@ -115,7 +114,7 @@ void Filter::Decide(const tokenizer::Message& message, const Envelope& envelope,
   } else if (lists_.Allows(message, envelope, decision.failed_pattern)) {
     decision.rule = Rule::kAllowList;
   } else if (message.gtube) {
-    Condemn(decision, Rule::kGtube, kGtubePoints);
+    Condemn(decision, Rule::kGtube, model::kGtubePoints);
   } else if (lists_.Blocks(message, envelope, decision.failed_pattern)) {
     Condemn(decision, Rule::kBlockList, kBlockedPoints);
   } else if (!model_) {

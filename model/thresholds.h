@@ -47,6 +47,7 @@ Verdict Classify(double score, const Thresholds& thresholds);
 
 // Users see points, which put the tag threshold where mail clients and Sieve rules expect it.
 inline constexpr double kTagPoints = 5.0;
+inline constexpr double kGtubePoints = 1000;
 inline double Points(double score, const Thresholds& thresholds) {
   return score - thresholds.tag.score + kTagPoints;
 }
