@@ -52,8 +52,7 @@ const Message& FeatureSet::Finish() {
 
 bool FeatureSet::Add(Kind kind, std::string_view label, std::string_view value) {
   Batch batch(*this, 1);
-  batch.Add(Labelled(kind, label, value),
-            [&] { return std::string(label).append(value); });
+  batch.Add(Labelled(kind, label, value), [&] { return std::string(label).append(value); });
   return batch.added() > 0;
 }
 

@@ -41,7 +41,8 @@ std::vector<Trial> ForwardTrials(const Dataset& data) {
     const std::size_t label = data.samples[row].spam ? 1 : 0;
     const std::size_t period = seen[label]++ * kPeriods / totals[label];
     if (period > 0) trials[period - 1].scored.push_back(row);
-    for (std::size_t later = period; later < trials.size(); ++later) trials[later].fitted.push_back(row);
+    for (std::size_t later = period; later < trials.size(); ++later)
+      trials[later].fitted.push_back(row);
   }
   const std::vector<Row> originals = FindOriginals(data);
   for (Trial& trial : trials) DropCopiesOfFitted(data, originals, trial);

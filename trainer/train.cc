@@ -46,7 +46,8 @@ TrainResult Train(const Dataset& data, const Algorithm& algorithm, const Learner
   std::iota(rows.begin(), rows.end(), 0);
   std::vector<Trial> trials = ForwardTrials(data);
   const std::size_t forward_trials = trials.size();
-  // Mail of a new kind looks wrongly labelled to a fit on older mail, so labels get trials of their own.
+  // Mail of a new kind looks wrongly labelled to a fit on older mail, so labels get trials of their
+  // own.
   std::ranges::move(CrossTrials(data, rows, 2), std::back_inserter(trials));
   const std::size_t fits = trials.size() + 1;
   if (progress) progress(0, fits);

@@ -15,7 +15,8 @@ struct Trial {
 
 // Cross-validation: each row is scored once. Each class is dealt round the folds, so every fit
 // has mail of all ages, and both classes if each has two rows.
-inline std::vector<Trial> CrossTrials(const Dataset& data, std::span<const Row> rows, std::size_t folds) {
+inline std::vector<Trial> CrossTrials(const Dataset& data, std::span<const Row> rows,
+                                      std::size_t folds) {
   std::vector<Trial> trials(folds);
   std::array<std::size_t, 2> dealt{};
   for (const Row row : rows) {

@@ -14,8 +14,8 @@ TEST(Header, IgnoresWhatIsAddedAfterTheSender) {
   const std::string message = InventedSpam(1);
   for (const std::string added : {
            "Return-Path: <a@example.com>\nDelivered-To: b@example.org\nX-Original-To: b",
-           "X-Spam-Flag: YES\nX-Spam-Status: Yes, score=9.0\nX-Rspamd-Queue-Id: 1\nX-Bogosity: "
-           "Spam",
+           "X-Spam-Flag: YES\nX-Spam-Status: Yes, score=9.0",
+           "X-Rspamd-Queue-Id: 1\nX-Bogosity: Spam",
            "Status: RO\nX-Keywords: Junk\nContent-Length: 5\nX-Unheard-Of-Filter: spam",
            "Authentication-Results: mx.example.org; dkim=fail\nReceived-SPF: fail",
            "Received: by mx.example.org (Postfix, from userid 0) id 1; 1 Jan 2024 00:00 +0000",

@@ -71,7 +71,8 @@ void AddSenderAgreement(FeatureSet& features) {
   std::string places;
   for (const Place& place : kPlaces) {
     const bool agrees = features.Has(place.kind, place.label, domain);
-    features.Add(place.kind, agrees ? "from's domain is in" : "from's domain is not in", place.name);
+    features.Add(place.kind, agrees ? "from's domain is in" : "from's domain is not in",
+                 place.name);
     if (agrees) places += place.name;
   }
   if (features.Has(Kind::kStructure, "type:", "text/html")) places += " (html)";
