@@ -31,8 +31,8 @@ double EstimateFromTail(const std::vector<double>& ham, double rate) {
   double excess = 0;
   for (std::size_t i = 0; i < tail; ++i) excess += ham[i] - ham[tail];
   const auto count = static_cast<double>(ham.size());
-  // Very few scores may understate the spread.
-  const double spread = excess / static_cast<double>(tail) * (1 + 2 / count);
+  // A small sample often has none of the hard ham, so it understates the spread.
+  const double spread = excess / static_cast<double>(tail) * (1.3 + 2 / count);
   return ham.front() + spread * std::log(static_cast<double>(HamNeededToCertify(rate)) / count);
 }
 

@@ -62,7 +62,7 @@ TEST(Thresholds, EstimatedOnesHoldOnAverage) {
     const std::vector<double> rates = TrueRates(count, 0.005);
     const double mean = std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
     EXPECT_LT(mean, 0.005) << count;
-    EXPECT_GT(mean, 0.0005) << count;
+    EXPECT_GT(mean, 0.0002) << count;
   }
 }
 
