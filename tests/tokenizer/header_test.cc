@@ -23,8 +23,7 @@ TEST(Header, IgnoresWhatIsAddedAfterTheSender) {
            "Received: from localhost (localhost [IPv6:::1]) by mx.example.org",
            "Received: from a (a [10.1.2.3]) by b\nReceived: from c (c [198.51.100.7]) by a",
            "Received: from x (Backup.Example.org [203.0.113.9]) by mx.example.org",
-           "Received: by mx.example.org id 401C0abc\nMessage-Id: "
-           "<202401011200.401C0abc@mx.example.org>",
+           "Received: by mx id 401C0abc\nMessage-Id: <202401011200.401C0abc@mx.example.org>",
            "Received: from pop.example.net [203.0.113.9] by localhost with POP3 (fetchmail)",
        }) {
     EXPECT_EQ(FeatureTexts((added + '\n').append(message), options), FeatureTexts(message, options))
