@@ -12,7 +12,8 @@ if(HAMSAFE_FUZZ)
   set(HAMSAFE_SANITIZE fuzzer-no-link,address,undefined)
 endif()
 if(HAMSAFE_SANITIZE)
-  add_compile_options(-fsanitize=${HAMSAFE_SANITIZE} -fno-sanitize-recover=all
+  # The vptr check opens a pipe, so it fails falsely in the tests that use up all descriptors.
+  add_compile_options(-fsanitize=${HAMSAFE_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HAMSAFE_SANITIZE})
 endif()

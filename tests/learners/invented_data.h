@@ -19,7 +19,8 @@ struct Recipe {
 };
 
 inline tokenizer::Feature Word(std::size_t number) {
-  return tokenizer::MakeFeature(tokenizer::Kind::kBody, number << 5);
+  // All are common, and the default learner gives common words of the body no say for ham.
+  return tokenizer::MakeFeature(tokenizer::Kind::kSubject, number << 5);
 }
 
 inline trainer::Dataset InventData(const Recipe& recipe) {
