@@ -6,7 +6,7 @@ namespace hamsafe::milter {
 namespace {
 
 // A tokenizer keeps the buffers that its largest message needed.
-constexpr std::size_t kLargestPooledMessage = 64 * 1024;
+constexpr std::size_t kLargestPooledMessage = 32 * 1024;
 
 std::string_view ActionName(Action action) {
   constexpr std::string_view kNames[] = {"observe", "pass", "tag", "reject", "quarantine"};
