@@ -55,13 +55,7 @@ std::string EscapeAccount(std::string_view account) {
 }
 
 std::string UnescapeAccount(std::string_view escaped) {
-  std::string account;
-  for (std::size_t i = 0; i < escaped.size(); ++i) {
-    const int byte = escaped[i] == '%' ? tokenizer::HexByteAt(escaped, i + 1) : -1;
-    account += byte < 0 ? escaped[i] : static_cast<char>(byte);
-    if (byte >= 0) i += 2;
-  }
-  return account;
+  return tokenizer::WithoutPercentEscapes(escaped);
 }
 
 }  // namespace hamsafe::feedback

@@ -57,12 +57,14 @@ std::string_view StandingOf(const Threshold& threshold) {
   return threshold.certified ? "certified" : "estimated";
 }
 
+double ShareAbove(const std::vector<double>& scores, double threshold) {
+  if (scores.empty()) return 0;
+  const auto above = std::ranges::count_if(scores, [=](double score) { return score > threshold; });
+  return static_cast<double>(above) / static_cast<double>(scores.size());
+}
+
 double ExpectedCatchRate(const Calibration& calibration, const Threshold& threshold) {
-  const std::vector<double>& spam = calibration.spam;
-  if (spam.empty()) return 0;
-  const auto caught =
-      std::ranges::count_if(spam, [&](double score) { return score > threshold.score; });
-  return static_cast<double>(caught) / static_cast<double>(spam.size());
+  return ShareAbove(calibration.spam, threshold.score);
 }
 
 Thresholds ThresholdsFor(const Model& model, const Targets& targets, std::int64_t now) {

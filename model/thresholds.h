@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/model.h"
 
@@ -22,6 +23,8 @@ Threshold ThresholdFor(const Calibration& calibration, double rate);
 std::string_view StandingOf(const Threshold& threshold);
 // The fewest calibration scores of ham that can certify `rate`.
 std::size_t HamNeededToCertify(double rate);
+// The share of `scores` that pass a threshold; zero if there are none.
+double ShareAbove(const std::vector<double>& scores, double threshold);
 // The share of the calibration spam that passes the threshold.
 double ExpectedCatchRate(const Calibration& calibration, const Threshold& threshold);
 

@@ -41,6 +41,16 @@ constexpr int HexByteAt(std::string_view text, std::size_t at) {
   return HexValue(text[at]) * 16 + HexValue(text[at + 1]);
 }
 
+inline std::string WithoutPercentEscapes(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const int byte = text[at] == '%' ? HexByteAt(text, at + 1) : -1;
+    plain += byte < 0 ? text[at] : static_cast<char>(byte);
+    if (byte >= 0) at += 2;
+  }
+  return plain;
+}
+
 inline std::string Lowered(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = ToLower(c);

@@ -15,22 +15,16 @@ namespace {
 // Thresholds come from the few highest scores of ham, so two sound models can differ this much.
 constexpr double kTolerableLoss = 0.15;
 
-double ShareAbove(const std::vector<double>& scores, double threshold) {
-  const auto above =
-      std::count_if(scores.begin(), scores.end(), [&](double score) { return score > threshold; });
-  return static_cast<double>(above) / static_cast<double>(scores.size());
-}
-
 double TwoStandardErrors(double share, std::size_t count) {
   return 2 * std::sqrt(share * (1 - share) / static_cast<double>(std::max<std::size_t>(count, 1)));
 }
 
 // The installed model gets no credit for what it catches by overstepping the target.
 double CaughtWithinTarget(const ClassScores& scores, const model::Threshold& tag) {
-  return ShareAbove(scores.spam,
-                    scores.ham.empty()
-                        ? tag.score
-                        : std::max(tag.score, HindsightThreshold(scores.ham, tag.rate)));
+  return model::ShareAbove(scores.spam,
+                           scores.ham.empty()
+                               ? tag.score
+                               : std::max(tag.score, HindsightThreshold(scores.ham, tag.rate)));
 }
 
 }  // namespace
@@ -84,7 +78,7 @@ Comparison CompareModels(const Corpus& corpus, const model::Model& installed,
                     model::ExpectedCatchRate(candidate.model.calibration, new_tag)};
   if (spam_by_new.size() >= kFewestPerClass) {
     result = {true, spam_by_new.size(), CaughtWithinTarget(by_installed, old_tag),
-              ShareAbove(spam_by_new, new_tag.score)};
+              model::ShareAbove(spam_by_new, new_tag.score)};
   } else if (!all_by_installed.spam.empty()) {
     // What it promised for other mail, such as a sample corpus, says nothing about this mail.
     const double here = CaughtWithinTarget(all_by_installed, old_tag);

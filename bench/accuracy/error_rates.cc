@@ -6,7 +6,6 @@
 //                                  hindsight
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <iostream>
 #include <string>
@@ -19,8 +18,7 @@ namespace {
 namespace trainer = hamsafe::trainer;
 
 double PercentAbove(const std::vector<double>& scores, double threshold) {
-  const auto above = std::ranges::count_if(scores, [=](double score) { return score > threshold; });
-  return 100.0 * static_cast<double>(above) / static_cast<double>(scores.size());
+  return 100 * hamsafe::model::ShareAbove(scores, threshold);
 }
 
 void PrintPromise(const trainer::ClassScores& scores, double target) {

@@ -47,16 +47,6 @@ std::string TakeParameterValue(std::string_view field, std::size_t& at) {
   return value;
 }
 
-std::string WithoutPercentEscapes(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const int byte = text[at] == '%' ? HexByteAt(text, at + 1) : -1;
-    plain += byte < 0 ? text[at] : static_cast<char>(byte);
-    if (byte >= 0) at += 2;
-  }
-  return plain;
-}
-
 // Removes the "charset'language'" that leads an extended value, and returns the charset.
 std::string TakeCharsetPrefix(std::string& value) {
   const std::size_t first = value.find('\'');
