@@ -16,13 +16,15 @@ fail() {
   exit 1
 }
 
+targets='false_positive_target: {tag: 5%, reject: 2%}'
+
 # Makes $work/model-1 and model-2. The numbered mail is made of messages that both call ham, so
 # that any other verdict on one is the result of a fault.
 make_models() {
   local number
   for number in 1 2; do
     "$build/bench/speed/generate_mail" "$work/mail-$number" $((900 + 300 * number)) latin 60 >/dev/null
-    printf 'model: model-%s\nfeedback: none\n' $number >"$work/train-$number.yaml"
+    printf 'model: model-%s\nfeedback: none\n%s\n' $number "$targets" >"$work/train-$number.yaml"
     "$hamsafe" train -c "$work/train-$number.yaml" \
       --ham "$work/mail-$number/ham" --spam "$work/mail-$number/spam" &>"$work/train.log" ||
       fail "training"
@@ -45,7 +47,7 @@ socket_group: daemon
 user: nobody
 model: model
 feedback: feedback
-false_positive_target: {tag: 5%, reject: 2%}
+$targets
 END
 }
 
