@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace hamsafe::model {
@@ -27,11 +28,17 @@ constexpr int Signed(std::uint32_t code) {
   return static_cast<int>(code) - (code > kLargestCode ? 1 << kCodeBits : 0);
 }
 
+constexpr int SizeOf(std::uint32_t code) { return std::max(Signed(code), -Signed(code)); }
+
 // Weights are coded by their square root, as most are small.
-constexpr int WeightOf(std::uint32_t codes) {
-  const int root = Signed(codes >> kCodeBits);
-  return root * (root < 0 ? -root : root);
-}
+constexpr int WeightOf(std::uint32_t code) { return Signed(code) * SizeOf(code); }
+
+template <int (*Function)(std::uint32_t)>
+constexpr std::array<int, kCodeMask + 1> kByCode = [] {
+  std::array<int, kCodeMask + 1> table{};
+  for (std::uint32_t code = 0; code <= kCodeMask; ++code) table[code] = Function(code);
+  return table;
+}();
 
 std::uint32_t CodesOf(const Stump& stump, double weight_unit) {
   const long odds =
@@ -157,32 +164,47 @@ inline std::size_t StumpTable::BucketOf(Feature feature) const {
 }
 
 // Without a branch, the processor can wait for many buckets at once.
-inline std::uint32_t StumpTable::Find(Feature feature) const {
+inline std::uint32_t StumpTable::CodesIn(const Bucket& bucket, Feature feature) {
   using Lanes = std::uint32_t __attribute__((vector_size(16)));
-  const auto halves = std::bit_cast<std::array<Lanes, 2>>(buckets_[BucketOf(feature)]);
   const std::uint32_t tag = TagOf(feature);
-  const auto matching = [tag](Lanes slots) {
+  const auto matching = [&](std::size_t first) {
+    Lanes slots;
+    std::memcpy(&slots, &bucket.slots[first], sizeof(slots));
     return slots & std::bit_cast<Lanes>((slots & ~kCodesMask) == tag);
   };
-  const auto pair =
-      std::bit_cast<std::array<std::uint64_t, 2>>(matching(halves[0]) | matching(halves[1]));
-  const std::uint64_t both = pair[0] | pair[1];
-  return (both | both >> 32) & kCodesMask;
+  Lanes found = matching(0) | matching(4);
+  found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
+  found |= __builtin_shufflevector(found, found, 1, 0, 3, 2);
+  return found[0] & kCodesMask;
 }
 
 StumpTable::Sums StumpTable::Sum(Features features) const {
-  constexpr std::size_t kAhead = 24;
+  constexpr std::size_t kRun = 128;
+  // Neighbours are often of one kind, and would wait for each other at a single sum.
+  constexpr std::size_t kLanes = 4;
   const auto& means = MeanByOddsCode();
-  Sums sums;
+  std::array<decltype(Sums::by_kind), kLanes> by_lane{};
   std::int64_t weights = 0;
   std::int64_t strength = 0;
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    __builtin_prefetch(&buckets_[BucketOf(features[std::min(i + kAhead, features.size() - 1)])]);
-    const std::uint32_t codes = Find(features[i]);
-    sums.by_kind[static_cast<std::size_t>(tokenizer::KindOf(features[i]))].Add(
-        means[codes & kCodeMask]);
-    weights += WeightOf(codes);
-    strength += codes > kCodeMask ? std::abs(Signed(codes & kCodeMask)) : 0;
+  std::array<const Bucket*, kRun> buckets{};
+  for (std::size_t start = 0; start < features.size(); start += kRun) {
+    const Features run = features.subspan(start, std::min(kRun, features.size() - start));
+    for (std::size_t i = 0; i < run.size(); ++i) {
+      buckets[i] = &buckets_[BucketOf(run[i])];
+      __builtin_prefetch(buckets[i]);
+    }
+    for (std::size_t i = 0; i < run.size(); ++i) {
+      const std::uint32_t codes = CodesIn(*buckets[i], run[i]);
+      by_lane[i % kLanes][static_cast<std::size_t>(tokenizer::KindOf(run[i]))].Add(
+          means[codes & kCodeMask]);
+      weights += kByCode<WeightOf>[codes >> kCodeBits];
+      const int has_weight = -static_cast<int>(codes > kCodeMask);  // A branch would mispredict.
+      strength += kByCode<SizeOf>[codes & kCodeMask] & has_weight;
+    }
+  }
+  Sums sums;
+  for (const auto& lane : by_lane) {
+    for (std::size_t kind = 0; kind < lane.size(); ++kind) sums.by_kind[kind].Add(lane[kind]);
   }
   for (const Mean& mean : sums.by_kind) sums.overall.Add(mean);
   sums.weight = weights;
@@ -210,11 +232,11 @@ std::vector<double> StumpTable::Contributions(Features features) const {
   std::vector<double> moved;
   moved.reserve(features.size());
   for (const Feature feature : features) {
-    const std::uint32_t codes = Find(feature);
+    const std::uint32_t codes = CodesIn(buckets_[BucketOf(feature)], feature);
     const auto kind = static_cast<std::size_t>(tokenizer::KindOf(feature));
     const double share = overall_share + blend_.shares.at(kind) / sums.by_kind[kind].Divisor();
     moved.push_back(share * MeanByOddsCode()[codes & kCodeMask].Total() +
-                    per_weight * WeightOf(codes));
+                    per_weight * WeightOf(codes >> kCodeBits));
   }
   return moved;
 }

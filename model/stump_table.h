@@ -65,7 +65,7 @@ class StumpTable final : public Scorer {
   StumpTable() = default;
   [[nodiscard]] std::size_t BucketOf(tokenizer::Feature feature) const;
   // The feature's codes, or zero if it has no stump.
-  [[nodiscard]] std::uint32_t Find(tokenizer::Feature feature) const;
+  static std::uint32_t CodesIn(const Bucket& bucket, tokenizer::Feature feature);
   [[nodiscard]] Sums Sum(Features features) const;
 
   std::vector<Bucket, HugePageAllocator<Bucket>> buckets_;
