@@ -9,7 +9,7 @@
 namespace hamsafe::tokenizer {
 
 // Stored in every model. Raise it when a message would yield other features than before.
-inline constexpr std::uint32_t kFeatureSetVersion = 1;
+inline constexpr std::uint32_t kFeatureSetVersion = 2;
 
 enum class Kind : std::uint8_t {
   kSubject,    // A word of the subject.
@@ -23,11 +23,15 @@ enum class Kind : std::uint8_t {
   kRelay,      // A host that handled the message.
   kLink,       // Where a link leads.
   kStructure,  // MIME parts and HTML markup.
+  kSpelling,   // Three bytes of the subject or of the start of the body.
+  kAddress,    // Three bytes of a name or an address in the header.
+  kUrl,        // Three bytes of a link's host and path.
+  kOutline,    // Three signs of a header field's form, where the sending program leaves its mark.
 };
 
-inline constexpr std::array<std::string_view, 11> kKindNames = {
-    "subject", "body",   "stem",  "opening", "pair",     "shape",
-    "hidden",  "header", "relay", "link",    "structure"};
+inline constexpr std::array<std::string_view, 15> kKindNames = {
+    "subject", "body", "stem",      "opening",  "pair",    "shape", "hidden", "header",
+    "relay",   "link", "structure", "spelling", "address", "url",   "outline"};
 inline constexpr std::size_t kKindCount = kKindNames.size();
 
 using Feature = std::uint64_t;
@@ -35,6 +39,7 @@ using Feature = std::uint64_t;
 constexpr Kind KindOf(Feature feature) { return static_cast<Kind>(feature >> 60); }
 constexpr std::string_view NameOf(Kind kind) { return kKindNames[static_cast<std::size_t>(kind)]; }
 constexpr bool IsWord(Feature feature) { return KindOf(feature) <= Kind::kBody; }
+constexpr bool IsTriple(Kind kind) { return kind >= Kind::kSpelling; }
 
 // The result is never zero, so that tables can mark empty slots with zero.
 constexpr Feature MakeFeature(Kind kind, std::uint64_t hash) {

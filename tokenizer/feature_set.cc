@@ -33,13 +33,15 @@ std::uint64_t HashText(std::string_view text, std::uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
 
-FeatureSet::FeatureSet(bool keep_texts) : keep_texts_(keep_texts), scatter_(RandomOddNumber()) {
+FeatureSet::FeatureSet(bool keep_texts)
+    : keep_texts_(keep_texts), scatter_(RandomOddNumber()), triples_(keep_texts) {
   Clear();
 }
 
 void FeatureSet::Clear() {
   count_ = 0;
   Resize(kFirstSlotBits);
+  triples_.Clear();
   Message empty;
   empty.features = std::move(message_.features);
   message_ = std::move(empty);
@@ -47,6 +49,9 @@ void FeatureSet::Clear() {
 
 const Message& FeatureSet::Finish() {
   message_.features.assign(order_.data(), order_.data() + count_);
+  message_.features.insert(message_.features.end(), triples_.features().begin(),
+                           triples_.features().end());
+  message_.texts.insert(message_.texts.end(), triples_.texts().begin(), triples_.texts().end());
   return message_;
 }
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <tbb/global_control.h>
 
+#include <numeric>
 #include <set>
 
 #include "model/error.h"
@@ -10,6 +11,8 @@
 #include "model/thresholds.h"
 #include "tests/support/invented_mail.h"
 #include "tokenizer/tokenizer.h"
+#include "trainer/bdc/blend.h"
+#include "trainer/bdc/joint.h"
 #include "trainer/bdc/weights.h"
 #include "trainer/calibration.h"
 #include "trainer/dataset_builder.h"
@@ -106,10 +109,44 @@ TEST(Weights, DiscountManyWrongLabelsAndStressAFewHardOnes) {
     std::vector<float> weights(scores.size(), 1);
     bdc::DiscountWrongLabels(data, scores, weights);
     bdc::StressHardHam(data, scores, weights);
-    EXPECT_NEAR(weights[0], doubtful == 2 ? 4 : 0, 0.01);
+    EXPECT_NEAR(weights[0], doubtful == 2 ? 7 : 0, 0.01);
     EXPECT_EQ(weights[1], 1);
     EXPECT_NEAR(weights[398], 1, 0.01);
   }
+}
+
+TEST(Blend, GivesLittleToAVoteThatIsNoiseThoughTheClassesStayApart) {
+  const Dataset data = DatasetOf(InventedMail(100));
+  std::vector<Row> rows(data.samples.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const std::vector<float> weights(rows.size(), 1);
+  constexpr auto kVote = static_cast<std::size_t>(tokenizer::Kind::kAddress);
+  const auto share_when = [&](bool noise) {
+    std::vector<model::Votes> votes(rows.size());
+    for (const Row row : rows) {
+      votes[row].fill(data.samples[row].spam ? 4 : -4);
+      if (noise) votes[row][kVote] = row % 4 < 2 ? 4 : -4;
+    }
+    return bdc::FitBlend({data, rows, weights, BdcCosts(4, 1)}, votes).shares[kVote];
+  };
+  EXPECT_LT(share_when(true), share_when(false) / 10);
+}
+
+TEST(Joint, SpendsItsWeightOnWhatTheOtherVotesGetWrong) {
+  const Dataset data = DatasetOf({{"\neasy", false}, {"\nhard", false}, {"\nspam", true}});
+  const std::vector<Row> rows = {0, 1, 2};
+  const std::vector<float> weights(rows.size(), 1);
+  std::vector<bdc::Candidate> words;
+  for (Column column = 0; column < data.features.size(); ++column) {
+    if (tokenizer::IsWord(data.features[column])) words.push_back({column, 4, 10});
+  }
+  const std::vector<double> scores = {-20, 2, 20};
+  const std::vector<float> joint =
+      bdc::FitJointWeights({data, rows, weights, BdcCosts(4, 1)}, scores, words, true);
+  ASSERT_EQ(joint.size(), 3);
+  EXPECT_NEAR(joint[0], 0, 0.01);
+  EXPECT_LT(joint[1], -10);
+  EXPECT_NEAR(joint[2], 0, 0.01);
 }
 
 TEST(Train, GivesHiddenAndCommonWordsNoSayForHam) {

@@ -18,11 +18,12 @@ constexpr std::size_t kSmallTable = 100'000;
 constexpr std::size_t kRoundsForSmallTable = 8;
 
 // A sender can pad spam with hidden words, or with the words that much of a site's ham has. Such
-// features get no say for ham. Real ham loses little, as it has the pairs of those words too.
+// words and their spelling get no say for ham. Real ham loses little, as it has their pairs too.
 bool IsFreeToAdd(tokenizer::Kind kind, double share_of_ham, std::uint32_t rows) {
   constexpr double kCommonShare = 0.04;
   constexpr std::uint32_t kCommonRows = 10;
-  const bool word = kind == tokenizer::Kind::kBody || kind == tokenizer::Kind::kStem;
+  const bool word = kind == tokenizer::Kind::kBody || kind == tokenizer::Kind::kStem ||
+                    kind == tokenizer::Kind::kSpelling;
   return kind == tokenizer::Kind::kHidden ||
          (word && share_of_ham > kCommonShare && rows > kCommonRows);
 }

@@ -1,0 +1,32 @@
+#include "tokenizer/header/outline.h"
+
+#include <array>
+
+#include "tokenizer/ascii.h"
+
+namespace hamsafe::tokenizer {
+namespace {
+
+constexpr std::size_t kBytesOutlined = 100;
+
+constexpr char SignOf(char c) {
+  if (IsLower(c) || !IsAscii(c)) return 'a';
+  return IsDigit(c) ? '9' : IsUpper(c) ? 'A' : IsBlank(c) ? ' ' : c;
+}
+
+}  // namespace
+
+std::string Outline(std::string_view text) {
+  std::array<char, kBytesOutlined> signs{};
+  std::size_t size = 0;
+  char previous = ' ';
+  for (const char c : text.substr(0, kBytesOutlined)) {
+    const char sign = Tabulated<SignOf>(c);
+    signs[size] = sign;
+    size += static_cast<std::size_t>(sign != ' ') & static_cast<std::size_t>(sign != previous);
+    previous = sign;
+  }
+  return {signs.data(), size};
+}
+
+}  // namespace hamsafe::tokenizer

@@ -1,0 +1,13 @@
+// tokenizer/header/outline.h: the form of a header field without its content. The program that
+// wrote the field leaves its mark there.
+#pragma once
+#include <string>
+#include <string_view>
+
+namespace hamsafe::tokenizer {
+
+// Each run of digits becomes "9", of capitals "A" and of other letters "a". Blanks are left out,
+// as mail servers fold and space fields anew.
+std::string Outline(std::string_view text);
+
+}  // namespace hamsafe::tokenizer
