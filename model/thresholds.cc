@@ -23,17 +23,31 @@ std::size_t PassesAllowed(std::size_t count, double rate) {
   return allowed;
 }
 
-// Too few scores reach `rate`, so go on from the highest as if their tail were exponential. The
-// distance is zero where certifying starts, so a lower target never has a lower threshold.
-double EstimateFromTail(const std::vector<double>& ham, double rate) {
-  if (ham.size() < 2) return std::numeric_limits<float>::max();
+// The mean excess of the highest scores, which is the scale of an exponential tail.
+double SpreadOfTail(const std::vector<double>& ham) {
   const std::size_t tail = std::min(ham.size() - 1, std::max<std::size_t>(10, ham.size() / 10));
   double excess = 0;
   for (std::size_t i = 0; i < tail; ++i) excess += ham[i] - ham[tail];
-  const auto count = static_cast<double>(ham.size());
-  // A small sample often has none of the hard ham, so it understates the spread.
-  const double spread = excess / static_cast<double>(tail) * (1.3 + 2 / count);
-  return ham.front() + spread * std::log(static_cast<double>(HamNeededToCertify(rate)) / count);
+  return excess / static_cast<double>(tail);
+}
+
+// Too few scores reach `rate`, so go on from the highest, the further the more are lacking. A lower
+// target thus never has a lower threshold. docs/promise.md says how the constants were found.
+double Estimate(const Calibration& calibration, double rate) {
+  constexpr double kShareOfSpread = 0.8;
+  constexpr double kPaceTowardsSpam = 0.15;
+  constexpr double kLeastWayToSpam = 0.7;
+  const std::vector<double>& ham = calibration.ham;
+  if (ham.size() < 2) return std::numeric_limits<float>::max();
+  const double lack =
+      std::log(static_cast<double>(HamNeededToCertify(rate)) / static_cast<double>(ham.size()));
+  const double by_tail = ham.front() + kShareOfSpread * SpreadOfTail(ham) * lack;
+  if (calibration.spam.empty()) return by_tail;
+  // A small sample often has none of the hard ham, which scores between the other ham and the spam.
+  const double usual_spam = calibration.spam[calibration.spam.size() / 2];
+  const double room = std::max(usual_spam - ham.front(), 0.0);
+  return std::max(by_tail + room * (1 - std::exp(-kPaceTowardsSpam * lack)),
+                  std::lerp(ham[ham.size() / 2], usual_spam, kLeastWayToSpam));
 }
 
 }  // namespace
@@ -45,7 +59,7 @@ std::size_t HamNeededToCertify(double rate) {
 Threshold ThresholdFor(const Calibration& calibration, double rate) {
   const std::vector<double>& ham = calibration.ham;
   const bool certified = ham.size() >= HamNeededToCertify(rate);
-  double score = certified ? ham[PassesAllowed(ham.size(), rate)] : EstimateFromTail(ham, rate);
+  double score = certified ? ham[PassesAllowed(ham.size(), rate)] : Estimate(calibration, rate);
   // Where all spam scores higher still, tagging ham up to the target would catch nothing more.
   if (!calibration.spam.empty()) {
     score = std::max(score, std::midpoint(score, calibration.spam.back()));

@@ -27,6 +27,7 @@ std::vector<double> TrueRates(std::size_t count, double target) {
     Calibration calibration;
     for (std::size_t i = 0; i < count; ++i) calibration.ham.push_back(score(random));
     std::ranges::sort(calibration.ham, std::greater());
+    calibration.spam = {8, 4, 0};  // A poor model: much spam scores like the highest ham.
     rate = std::exp(-ThresholdFor(calibration, target).score);
   }
   return rates;
@@ -66,6 +67,17 @@ TEST(Thresholds, EstimatedOnesHoldOnAverage) {
   }
 }
 
+TEST(Thresholds, EstimatedOnesAllowForHardHamThatTheSampleLacks) {
+  Calibration calibration = Countdown(40);
+  calibration.spam = {2'000, 1'000, 0};
+  for (const double rate : {0.05, 0.005, 0.0001}) {
+    const Threshold threshold = ThresholdFor(calibration, rate);
+    EXPECT_FALSE(threshold.certified);
+    EXPECT_GT(threshold.score, 700) << rate;
+    EXPECT_LT(threshold.score, 1'000) << rate;
+  }
+}
+
 TEST(Thresholds, RiseHalfWayIntoAGapBelowTheSpam) {
   Calibration calibration = Countdown(1'000);
   calibration.spam = {5'000, 2'996};
@@ -75,11 +87,15 @@ TEST(Thresholds, RiseHalfWayIntoAGapBelowTheSpam) {
 }
 
 TEST(Thresholds, NeverFallAsTheTargetDoes) {
-  double previous = 0;
-  for (int halvings = 1; halvings < 20; ++halvings) {
-    const double score = ThresholdFor(Countdown(700), std::ldexp(1, -halvings)).score;
-    EXPECT_GE(score, previous) << halvings;
-    previous = score;
+  Calibration calibration = Countdown(700);
+  for (const double usual_spam : {100, 800, 5'000}) {
+    calibration.spam = {9'000, usual_spam, 0};
+    double previous = 0;
+    for (int halvings = 1; halvings < 20; ++halvings) {
+      const double score = ThresholdFor(calibration, std::ldexp(1, -halvings)).score;
+      EXPECT_GE(score, previous) << halvings;
+      previous = score;
+    }
   }
 }
 
