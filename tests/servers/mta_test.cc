@@ -176,9 +176,14 @@ TEST_P(Mta, TheLiveScoreEqualsCheckOnTheDeliveredCopy) {
       "MIME-Version: 1.0\nContent-Type: text/html;\n charset=utf-8\nContent-Transfer-Encoding: "
       "quoted-printable\n" +
       Ham() + "<a href=3D\"http://example.com/\">caf=C3=A9</a>\n";
+  // Sendmail quotes the name, and spaces and folds the list anew.
+  const std::string to_many =
+      Ham("Cc: Ann B. Lee <ann@example.com>,bob@example.org,Cy "
+          "Young<cy@example.org>,\n\tdee@example.net,"
+          "eve.long.name@lists.example.com,fay@example.com\n");
   SmtpClient client(mta_.port());
   int number = 0;
-  for (const std::string& message : {Ham(), Spam("X-Spam-Flag: NO\n"), long_spam, html}) {
+  for (const std::string& message : {Ham(), Spam("X-Spam-Flag: NO\n"), long_spam, html, to_many}) {
     const std::string delivered = Deliver(client, ++number, message);
     const std::string line = daemon.AwaitLog("event=message", number);
     EXPECT_EQ(site_.LoggedScore(number), site_.CheckedScore(delivered)) << number;

@@ -68,8 +68,9 @@ TEST(Header, GivesNoFeatureThatTellsTheDate) {
 }
 
 TEST(Header, ReadsAListAlikeAfterAServerHasSpacedIt) {
-  EXPECT_EQ(FeatureTexts("To: ann@example.com,bob@example.org\n"),
-            FeatureTexts("To: ann@example.com,\n\tbob@example.org\n"));
+  EXPECT_EQ(FeatureTexts("To: A. Lee<ann@example.com>," + Repeated("bob@example.org,", 9)),
+            FeatureTexts("To: \"A. Lee\" <ann@example.com>," +
+                         Repeated("\n        bob@example.org,", 9)));
 }
 
 TEST(Triples, OfTheBodyCannotBeCrowdedOut) {

@@ -78,8 +78,8 @@ constexpr std::uint8_t kCopiesRead = 4;
 constexpr std::size_t kLongestDate = 100;
 
 std::string ShortOutline(std::string_view text) {
-  constexpr std::size_t kLongestOutline = 16;
-  return Outline(text).substr(0, kLongestOutline);
+  constexpr std::size_t kShortOutline = 16;
+  return Outline(text).substr(0, kShortOutline);
 }
 
 std::string_view SigningDomain(std::string_view signature) {
@@ -196,9 +196,10 @@ void HeaderReader::ReadMessageId(std::string_view value) {
 std::string_view HeaderReader::AddMailboxes(std::string_view label, std::string_view value) {
   const std::string_view text = AddWords(label, value);
   AddOutline(label, text);
-  // Sendmail puts a blank after each comma when it delivers.
+  // When Sendmail delivers, it puts blanks between the pieces and quotes around names.
   std::string list(text);
-  std::ranges::replace(list, ',', ' ');
+  std::ranges::replace_if(
+      list, [](char c) { return c == ',' || c == '"' || c == '<'; }, ' ');
   spelling_.Add(features_, Kind::kAddress, label, list);
   return text;
 }

@@ -7,20 +7,21 @@
 namespace hamsafe::tokenizer {
 namespace {
 
-constexpr std::size_t kBytesOutlined = 100;
+constexpr std::size_t kLongestOutline = 32;
 
 constexpr char SignOf(char c) {
   if (IsLower(c) || !IsAscii(c)) return 'a';
-  return IsDigit(c) ? '9' : IsUpper(c) ? 'A' : IsBlank(c) ? ' ' : c;
+  return IsDigit(c) ? '9' : IsUpper(c) ? 'A' : IsBlank(c) || c == '"' ? ' ' : c;
 }
 
 }  // namespace
 
 std::string Outline(std::string_view text) {
-  std::array<char, kBytesOutlined> signs{};
+  std::array<char, kLongestOutline> signs{};
   std::size_t size = 0;
   char previous = ' ';
-  for (const char c : text.substr(0, kBytesOutlined)) {
+  for (const char c : text) {
+    if (size == signs.size()) break;
     const char sign = Tabulated<SignOf>(c);
     signs[size] = sign;
     size += static_cast<std::size_t>(sign != ' ') & static_cast<std::size_t>(sign != previous);

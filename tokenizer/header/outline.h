@@ -6,8 +6,8 @@
 
 namespace hamsafe::tokenizer {
 
-// Each run of digits becomes "9", of capitals "A" and of other letters "a". Blanks are left out,
-// as mail servers fold and space fields anew.
+// Each run of digits becomes "9", of capitals "A" and of other letters "a". Blanks and quotes
+// are left out, as Sendmail adds them when it delivers. The result is the first 32 signs.
 std::string Outline(std::string_view text);
 
 }  // namespace hamsafe::tokenizer
