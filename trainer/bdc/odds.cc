@@ -72,7 +72,7 @@ std::vector<float> NeedByColumn(const Examples& examples, std::span<const Candid
       for (const Column column : columns) evidence += odds[column];
     }
     if (!examples.data.samples[row].spam) evidence = -evidence;
-    const float covered = 20 + std::max(evidence, 0.0F);
+    const float covered = 100 + std::max(evidence, 0.0F);
     const float need =
         examples.weights[row] / (static_cast<float>(columns.size() + 20) * covered * covered);
     for (const Column column : columns) needs[column] += need;
@@ -86,11 +86,9 @@ void SortByUsefulness(const Examples& examples, const std::vector<float>& needs,
   constexpr unsigned kDroppedBits = 18;
   constexpr std::size_t kGrades = std::size_t{1} << (31 - kDroppedBits);
   const auto grade = [&](const Candidate& candidate) {
-    // A pair repeats much of what its words say.
-    const bool pair =
-        tokenizer::KindOf(examples.data.features[candidate.column]) == tokenizer::Kind::kPair;
-    const float usefulness =
-        candidate.odds * candidate.odds * needs[candidate.column] * (pair ? 0.5F : 1.0F);
+    // The cube, as only one-sided features count in the votes.
+    const float size = std::abs(candidate.odds);
+    const float usefulness = size * size * size * needs[candidate.column];
     return kGrades - 1 - (std::bit_cast<std::uint32_t>(usefulness) >> kDroppedBits);
   };
   const std::vector<Candidate> unsorted(candidates.begin(), candidates.end());
