@@ -167,6 +167,25 @@ TEST(Train, GivesHiddenAndCommonWordsNoSayForHam) {
   EXPECT_LT(score(with_words(spam, "kind regards")), unpadded);  // Their pair still counts.
 }
 
+TEST(Train, TrustsAKnownSenderOnlyFromTheUsualNetwork) {
+  const auto sent = [](const std::string& from, int network, const std::string& message) {
+    return "Received: from a (unknown [198." + std::to_string(network) +
+           ".0.1]) by mx\nFrom: " + from + "@example.com" + message.substr(message.find('\n'));
+  };
+  std::vector<Labelled> mail = InventedMail(200);
+  for (std::size_t i = 0; i < mail.size(); ++i) {
+    const int network = static_cast<int>(i / 2 % 20);  // Each has both ham and spam.
+    const std::string from = (mail[i].spam ? "s" : "h") + std::to_string(network);
+    mail[i].message = sent(from, network, mail[i].message);
+  }
+  const auto scorer = TrainDefault(mail).model.scorer;
+  const auto score_from = [&](int network) {
+    const std::string forwarded_spam = sent("h3", network, testing::InventedSpam(999));
+    return scorer->Score(tokenizer::Tokenizer().Tokenize(forwarded_spam).features);
+  };
+  EXPECT_LT(score_from(3), score_from(4) - 3);
+}
+
 TEST(Train, NeedsEnoughOfEachClass) {
   std::vector<Labelled> mail = InventedMail(kFewestPerClass);
   EXPECT_NO_THROW(TrainDefault(mail));

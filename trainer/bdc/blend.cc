@@ -21,6 +21,7 @@ constexpr model::Votes kUsualShares = {
     0.3,   // relay
     0.15,  // link
     0.05,  // structure
+    1.5,   // sender
     0.5,   // spelling
     0.33,  // address
     0.33,  // url
