@@ -25,14 +25,12 @@ enum class Kind : std::uint8_t {
   kStructure,  // MIME parts and HTML markup.
   kSender,     // The From address together with where it came from, which a stranger cannot copy.
   kSpelling,   // Three bytes of the subject or of the start of the body.
-  kAddress,    // Three bytes of a name or an address in the header.
-  kUrl,        // Three bytes of a link's host and path.
   kOutline,    // Three signs of a header field's form, where the sending program leaves its mark.
 };
 
-inline constexpr std::array<std::string_view, 16> kKindNames = {
-    "subject", "body", "stem",      "opening", "pair",     "shape",   "hidden", "header",
-    "relay",   "link", "structure", "sender",  "spelling", "address", "url",    "outline"};
+inline constexpr std::array<std::string_view, 14> kKindNames = {
+    "subject", "body",  "stem", "opening",   "pair",   "shape",    "hidden",
+    "header",  "relay", "link", "structure", "sender", "spelling", "outline"};
 inline constexpr std::size_t kKindCount = kKindNames.size();
 
 using Feature = std::uint64_t;

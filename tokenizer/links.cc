@@ -6,29 +6,23 @@ namespace hamsafe::tokenizer {
 namespace {
 
 constexpr std::size_t kLongestAuthority = 512;
-constexpr std::size_t kLinksSpelled = 16;
 
 constexpr bool IsAuthorityByte(char c) { return IsHostByte(c) || c == '@' || c == ':' || c == '%'; }
-
-// The query is left out: it mostly tracks the recipient.
-constexpr bool IsPathByte(char c) {
-  return c > ' ' && IsAscii(c) && std::string_view("\"'<>?").find(c) == std::string_view::npos;
-}
 
 }  // namespace
 
 void Links::BeginMessage() {
   carry_.Clear();
-  hosts_ = targets_ = links_in_text_ = 0;
+  hosts_ = 0;
 }
 
 void Links::AddTarget(std::string_view url) {
   url = Trimmed(url);
   const std::size_t colon = SkipWhile(url, 0, IsLetter);
   if (url.substr(colon).starts_with("://")) {
-    AddLink(url.substr(colon + 3), targets_);
+    AddAuthority(url.substr(colon + 3));
   } else if (url.starts_with("//")) {
-    AddLink(url.substr(2), targets_);
+    AddAuthority(url.substr(2));
   }
   for (const std::string_view scheme : {"mailto:", "cid:", "data:", "javascript:", "tel:"}) {
     if (StartsWithLower(url, scheme)) features_.Add(Kind::kLink, scheme);
@@ -40,18 +34,10 @@ void Links::FeedText(std::string_view chunk, bool last) {
     const std::size_t end =
         last ? text.size() : text.size() - std::min(text.size(), kLongestAuthority + 3);
     for (std::size_t at = text.find("://"); at < end; at = text.find("://", at + 3)) {
-      AddLink(text.substr(at + 3), links_in_text_);
+      AddAuthority(text.substr(at + 3));
     }
     return end;
   });
-}
-
-void Links::AddLink(std::string_view rest, std::size_t& count) {
-  AddAuthority(rest);
-  if (++count > kLinksSpelled) return;
-  rest = rest.substr(0, Spelling::kLongestLine);
-  const std::size_t end = SkipWhile(rest, 0, [](char c) { return Tabulated<IsPathByte>(c); });
-  spelling_.Add(features_, Kind::kUrl, "", rest.substr(0, end));
 }
 
 void Links::AddAuthority(std::string_view rest) {

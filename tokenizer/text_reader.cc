@@ -34,21 +34,23 @@ TextReader::TextReader(FeatureSet& features)
       links_(features),
       html_(features, links_),
       words_(features),
-      hidden_words_(features) {}
+      hidden_words_(features),
+      subject_spelling_(kSubjectBytesSpelled),
+      body_spelling_(kBodyBytesSpelled) {}
 
 void TextReader::BeginMessage() {
   links_.BeginMessage();
   hidden_words_.Begin(kHiddenWords, kHiddenBudget);
   left_for_parts_ = {kTextLimit.most, kVocabularyLimit.most};
   left_for_lines_ = kLineBudget;
-  subject_spelling_.Begin(kSubjectBytesSpelled);
-  body_spelling_.Begin(kBodyBytesSpelled);
+  subject_spelling_.Begin();
+  body_spelling_.Begin();
 }
 
 void TextReader::EndMessage() {
   hidden_words_.Feed("", true);
-  subject_spelling_.AddTo(features_, Kind::kSpelling);
-  body_spelling_.AddTo(features_, Kind::kSpelling);
+  subject_spelling_.End(features_.triples());
+  body_spelling_.End(features_.triples());
   features_.AddMagnitude(Kind::kShape, "words:", kTextLimit.most - left_for_parts_.words);
 }
 

@@ -16,7 +16,7 @@ namespace hamsafe::tokenizer {
 class TripleSet {
  public:
   // More than the callers can bring together, as each reads only the start of its text.
-  static constexpr std::size_t kMost = 10'000;
+  static constexpr std::size_t kMost = 4'000;
 
   explicit TripleSet(bool keep_texts) : keep_texts_(keep_texts) {}
 

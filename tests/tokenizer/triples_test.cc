@@ -39,19 +39,6 @@ TEST(Spelling, TakesTheStartOfTheBodyHoweverManyBlanksComeFirst) {
   EXPECT_FALSE(TextsOfKind("spelling", "\n" + Repeated("a ", 750) + "xyz").contains("\"xyz\""));
 }
 
-TEST(Urls, AreSpelledWithoutTheirQuery) {
-  const Texts expected = {R"(" a.")", R"("a.b")", R"(".b/")", R"("b/9")", R"("/9 ")"};
-  EXPECT_EQ(TextsOfKind("url", "\nsee <http://A.b/1> now"), expected);
-  EXPECT_EQ(TextsOfKind("url", WithType("text/html", "<a href='https://a.b/2?user=ann'>")),
-            expected);
-}
-
-TEST(Addresses, AreSpelledFieldByField) {
-  const Texts expected = {R"(to:" a@")", R"(to:"a@b")", R"(to:"@b ")", R"(message-id:" @c")",
-                          R"(message-id:"@c ")"};
-  EXPECT_EQ(TextsOfKind("address", "To: A@b\nMessage-ID: <xyz@c>\n"), expected);
-}
-
 TEST(Outlines, KeepTheFormAndNotTheContent) {
   const Texts expected = {R"(from:" Aa")", R"(from:"Aa<")", R"(from:"a<a")", R"(from:"<a9")",
                           R"(from:"a9@")", R"(from:"9@a")", R"(from:"@a>")", R"(from:"a> ")"};
@@ -88,12 +75,8 @@ TEST(Triples, OfTheBodyCannotBeCrowdedOut) {
     }
     message += "Message-ID: @" + noise(300) + '\n';
   }
-  std::string body = noise(1'490) + " é ";
-  for (int link = 0; link < 100; ++link) {
-    body += "<a href='http://" + noise(100) + "'>http://" + noise(100) + "</a> ";
-  }
-  EXPECT_TRUE(
-      TextsOfKind("spelling", message + WithType("text/html", body)).contains("\" %c3%a9\""));
+  const std::string body = noise(1'490) + " é ";
+  EXPECT_TRUE(TextsOfKind("spelling", message + '\n' + body).contains("\" %c3%a9\""));
 }
 
 TEST(TripleSet, HoldsEachTripleOnceAndStopsWhenFull) {
@@ -105,14 +88,14 @@ TEST(TripleSet, HoldsEachTripleOnceAndStopsWhenFull) {
     Texts expected;
     for (std::size_t at = 0; at + 3 <= size; ++at) expected.insert('"' + text.substr(at, 3) + '"');
     set.Clear();
-    set.Add(tokenizer::Kind::kUrl, "", text);
-    set.Add(tokenizer::Kind::kUrl, "", text);
+    set.Add(tokenizer::Kind::kSpelling, "", text);
+    set.Add(tokenizer::Kind::kSpelling, "", text);
     EXPECT_EQ(Texts(set.texts().begin(), set.texts().end()), expected);
     EXPECT_EQ(set.features().size(), expected.size());
   }
   std::string bytes(100'000, ' ');
   for (char& c : bytes) c = static_cast<char>(random());
-  for (const char* label : {"a", "b", "c", "d"}) set.Add(tokenizer::Kind::kUrl, label, bytes);
+  for (const char* label : {"a", "b", "c", "d"}) set.Add(tokenizer::Kind::kSpelling, label, bytes);
   EXPECT_NEAR(set.features().size(), tokenizer::TripleSet::kMost, 2);
 }
 

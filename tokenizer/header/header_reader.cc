@@ -130,8 +130,7 @@ void HeaderReader::Read(std::string_view name, std::string_view value) {
       features_.AddMagnitude(Kind::kHeader,
                              std::string(label) + "count:", std::ranges::count(value, '@'));
       AddDomain(label, value);
-      AddMailboxes(label, value);
-      return;
+      return AddOutline(label, AddWords(label, value));
     case Use::kMessageId:
       return ReadMessageId(value);
     case Use::kDate:
@@ -180,28 +179,16 @@ void HeaderReader::ReadFrom(std::string_view value, bool first) {
   features_.message().from = first ? address : "";
   features_.Add(Kind::kHeader, "from:address:", address);
   AddDomain("from:", address);
-  const std::string_view text = AddMailboxes("from:", value);
+  const std::string_view text = AddWords("from:", value);
+  AddOutline("from:", text);
   features_.Add(Kind::kHeader, "from:outline:", ShortOutline(text.substr(0, text.find('@'))));
 }
 
 void HeaderReader::ReadMessageId(std::string_view value) {
-  const std::size_t at = FindOrEnd(value, '@');
-  features_.Add(Kind::kHeader, "message-id:outline:", ShortOutline(value.substr(0, at)));
+  features_.Add(Kind::kHeader,
+                "message-id:outline:", ShortOutline(value.substr(0, value.find('@'))));
   AddDomain("message-id:", value);
   AddOutline("message-id:", value);
-  // What comes before the host often encodes the date.
-  spelling_.Add(features_, Kind::kAddress, "message-id:", value.substr(at));
-}
-
-std::string_view HeaderReader::AddMailboxes(std::string_view label, std::string_view value) {
-  const std::string_view text = AddWords(label, value);
-  AddOutline(label, text);
-  // When Sendmail delivers, it puts blanks between the pieces and quotes around names.
-  std::string list(text);
-  std::ranges::replace_if(
-      list, [](char c) { return c == ',' || c == '"' || c == '<'; }, ' ');
-  spelling_.Add(features_, Kind::kAddress, label, list);
-  return text;
 }
 
 void HeaderReader::AddOutline(std::string_view label, std::string_view text) {

@@ -8,7 +8,6 @@
 
 #include "tokenizer/header/relays.h"
 #include "tokenizer/mime/charset.h"
-#include "tokenizer/text/spelling.h"
 #include "tokenizer/text/word_splitter.h"
 #include "tokenizer/text_reader.h"
 
@@ -36,9 +35,8 @@ class HeaderReader {
   void ReadSubject(std::string_view value);
   void ReadFrom(std::string_view value, bool first);
   void ReadMessageId(std::string_view value);
-  // These two return the text as it was read, which lives until the next call of either.
+  // Returns the text as it was read, which lives until the next call.
   std::string_view AddWords(std::string_view label, std::string_view value);
-  std::string_view AddMailboxes(std::string_view label, std::string_view value);
   void AddOutline(std::string_view label, std::string_view text);
   void AddDomain(std::string_view label, std::string_view value);
 
@@ -47,7 +45,6 @@ class HeaderReader {
   const Options& options_;
   Relays relays_;
   WordSplitter words_;
-  Spelling spelling_;
   CharsetDecoder charsets_;
   std::array<std::uint8_t, kMostKnownFields> counts_{};
   std::size_t subject_count_ = 0;

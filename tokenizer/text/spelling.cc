@@ -11,12 +11,6 @@ constexpr char PlainForm(char c) {
 
 }  // namespace
 
-void Spelling::Begin(std::size_t most) {
-  bytes_.resize(most + 1);
-  bytes_[0] = ' ';
-  size_ = 1;
-}
-
 void Spelling::Append(std::string_view text) {
   char* next = &bytes_[size_];
   const char* const end = bytes_.data() + bytes_.size();
@@ -32,9 +26,9 @@ void Spelling::Append(std::string_view text) {
   size_ = next - bytes_.data();
 }
 
-void Spelling::AddTo(FeatureSet& features, Kind kind, std::string_view label) {
+void Spelling::End(TripleSet& triples) {
   Append(" ");
-  features.triples().Add(kind, label, {bytes_.data(), size_});
+  triples.Add(Kind::kSpelling, "", {bytes_.data(), size_});
 }
 
 }  // namespace hamsafe::tokenizer

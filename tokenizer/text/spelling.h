@@ -4,30 +4,24 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizer/feature_set.h"
+#include "tokenizer/triple_set.h"
 
 namespace hamsafe::tokenizer {
 
 class Spelling {
  public:
-  static constexpr std::size_t kLongestLine = 64;
+  // The first `most` bytes of each text count.
+  explicit Spelling(std::size_t most) : bytes_(1 + most, ' ') {}
 
-  // Starts a new text, of which the first `most` bytes count.
-  void Begin(std::size_t most);
+  void Begin() { size_ = 1; }
   // ASCII is lowered and a run of blanks becomes one. Every digit becomes "9", so that no date is
   // learned, and ">" a blank, since replies and mbox files add it.
   void Append(std::string_view text);
-  void AddTo(FeatureSet& features, Kind kind, std::string_view label = "");
-
-  void Add(FeatureSet& features, Kind kind, std::string_view label, std::string_view text) {
-    Begin(kLongestLine);
-    Append(text);
-    AddTo(features, kind, label);
-  }
+  void End(TripleSet& triples);
 
  private:
-  std::string bytes_;
-  std::size_t size_ = 0;
+  std::string bytes_;  // A blank comes first.
+  std::size_t size_ = 1;
 };
 
 }  // namespace hamsafe::tokenizer

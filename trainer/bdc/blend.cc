@@ -23,8 +23,6 @@ constexpr model::Votes kUsualShares = {
     0.05,  // structure
     1.5,   // sender
     0.5,   // spelling
-    0.33,  // address
-    0.33,  // url
     0.33,  // outline
     0.65,  // overall
     0.7,   // joint: it is fitted later and casts no vote here, so its share stays
