@@ -85,8 +85,7 @@ Model DecodeModel(std::string_view bytes) {
   const auto feature_set = in.Get<std::uint32_t>();
   if (feature_set != tokenizer::kFeatureSetVersion) {
     throw FormatError("it was trained on feature set " + std::to_string(feature_set) +
-                      ", and this release has " + std::to_string(tokenizer::kFeatureSetVersion) +
-                      "; run hamsafe train");
+                      ", and this release has " + std::to_string(tokenizer::kFeatureSetVersion));
   }
   Model model{.provenance = ReadProvenance(in),
               .calibration = {.ham = ReadScores(in), .spam = ReadScores(in)},

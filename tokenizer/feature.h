@@ -9,7 +9,7 @@
 namespace hamsafe::tokenizer {
 
 // Stored in every model. Raise it when a message would yield other features than before.
-inline constexpr std::uint32_t kFeatureSetVersion = 2;
+inline constexpr std::uint32_t kFeatureSetVersion = 1;
 
 enum class Kind : std::uint8_t {
   kSubject,    // A word of the subject.
@@ -23,14 +23,11 @@ enum class Kind : std::uint8_t {
   kRelay,      // A host that handled the message.
   kLink,       // Where a link leads.
   kStructure,  // MIME parts and HTML markup.
-  kSender,     // The From address together with where it came from, which a stranger cannot copy.
-  kSpelling,   // Three bytes of the subject or of the start of the body.
-  kOutline,    // Three signs of a header field's form, where the sending program leaves its mark.
 };
 
-inline constexpr std::array<std::string_view, 14> kKindNames = {
-    "subject", "body",  "stem", "opening",   "pair",   "shape",    "hidden",
-    "header",  "relay", "link", "structure", "sender", "spelling", "outline"};
+inline constexpr std::array<std::string_view, 11> kKindNames = {
+    "subject", "body",   "stem",  "opening", "pair",     "shape",
+    "hidden",  "header", "relay", "link",    "structure"};
 inline constexpr std::size_t kKindCount = kKindNames.size();
 
 using Feature = std::uint64_t;
@@ -38,7 +35,6 @@ using Feature = std::uint64_t;
 constexpr Kind KindOf(Feature feature) { return static_cast<Kind>(feature >> 60); }
 constexpr std::string_view NameOf(Kind kind) { return kKindNames[static_cast<std::size_t>(kind)]; }
 constexpr bool IsWord(Feature feature) { return KindOf(feature) <= Kind::kBody; }
-constexpr bool IsTriple(Kind kind) { return kind >= Kind::kSpelling; }
 
 // The result is never zero, so that tables can mark empty slots with zero.
 constexpr Feature MakeFeature(Kind kind, std::uint64_t hash) {

@@ -33,15 +33,13 @@ std::uint64_t HashText(std::string_view text, std::uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
 
-FeatureSet::FeatureSet(bool keep_texts)
-    : keep_texts_(keep_texts), scatter_(RandomOddNumber()), triples_(keep_texts) {
+FeatureSet::FeatureSet(bool keep_texts) : keep_texts_(keep_texts), scatter_(RandomOddNumber()) {
   Clear();
 }
 
 void FeatureSet::Clear() {
   count_ = 0;
   Resize(kFirstSlotBits);
-  triples_.Clear();
   Message empty;
   empty.features = std::move(message_.features);
   message_ = std::move(empty);
@@ -49,9 +47,6 @@ void FeatureSet::Clear() {
 
 const Message& FeatureSet::Finish() {
   message_.features.assign(order_.data(), order_.data() + count_);
-  message_.features.insert(message_.features.end(), triples_.features().begin(),
-                           triples_.features().end());
-  message_.texts.insert(message_.texts.end(), triples_.texts().begin(), triples_.texts().end());
   return message_;
 }
 

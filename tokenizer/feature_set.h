@@ -10,7 +10,6 @@
 
 #include "tokenizer/limits.h"
 #include "tokenizer/tokenizer.h"
-#include "tokenizer/triple_set.h"
 
 namespace hamsafe::tokenizer {
 
@@ -88,7 +87,6 @@ class FeatureSet {
   void Note(const Limit& limit);
 
   [[nodiscard]] std::size_t size() const { return count_; }
-  TripleSet& triples() { return triples_; }
   // For the facts besides features.
   Message& message() { return message_; }
 
@@ -103,7 +101,6 @@ class FeatureSet {
   std::size_t count_ = 0;
   std::vector<Feature> slots_;
   std::vector<Feature> order_;
-  TripleSet triples_;
   Message message_;
 };
 

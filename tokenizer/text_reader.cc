@@ -10,8 +10,6 @@ constexpr WordStyle kHiddenWords{Kind::kHidden, "", "", false};
 constexpr TextBudget kHiddenBudget{2'000, 2'000};
 // The same for subjects and file names.
 constexpr TextBudget kLineBudget{100'000, 8'000};
-constexpr std::size_t kSubjectBytesSpelled = 200;
-constexpr std::size_t kBodyBytesSpelled = 1'500;
 constexpr std::size_t kMetaWindow = 2'048;
 
 std::string MetaCharset(std::string_view html) {
@@ -34,23 +32,17 @@ TextReader::TextReader(FeatureSet& features)
       links_(features),
       html_(features, links_),
       words_(features),
-      hidden_words_(features),
-      subject_spelling_(kSubjectBytesSpelled),
-      body_spelling_(kBodyBytesSpelled) {}
+      hidden_words_(features) {}
 
 void TextReader::BeginMessage() {
   links_.BeginMessage();
   hidden_words_.Begin(kHiddenWords, kHiddenBudget);
   left_for_parts_ = {kTextLimit.most, kVocabularyLimit.most};
   left_for_lines_ = kLineBudget;
-  subject_spelling_.Begin();
-  body_spelling_.Begin();
 }
 
 void TextReader::EndMessage() {
   hidden_words_.Feed("", true);
-  subject_spelling_.End(features_.triples());
-  body_spelling_.End(features_.triples());
   features_.AddMagnitude(Kind::kShape, "words:", kTextLimit.most - left_for_parts_.words);
 }
 
@@ -62,7 +54,6 @@ void TextReader::BeginPart(TextFormat format, std::string_view charset) {
   if (format == TextFormat::kHtml) html_.Begin();
   unfolder_.Begin(format == TextFormat::kFlowed ? Folding::kFlowed : Folding::kCalendar);
   gtube_ = {};
-  body_spelling_.Append(" ");
   WordStyle style = kBodyWords;
   if (left_for_parts_.words == kTextLimit.most) style.opening_words = kOpeningWords;
   BeginWords(style, left_for_parts_);
@@ -91,15 +82,14 @@ void TextReader::FeedLabelled(std::string_view chunk, bool last) {
   } else if (format_ != TextFormat::kPlain) {
     text = unfolder_.Feed(text, last);
   }
-  body_spelling_.Append(words_.Feed(text, last));
+  words_.Feed(text, last);
   links_.FeedText(text, last);
   if (last) EndWords(left_for_parts_);
 }
 
 void TextReader::AddLine(std::string_view text, const WordStyle& style) {
   BeginWords(style, left_for_lines_);
-  const std::string_view folded = words_.Feed(text, true);
-  if (style.kind == Kind::kSubject) subject_spelling_.Append(folded);
+  words_.Feed(text, true);
   EndWords(left_for_lines_);
 }
 

@@ -8,7 +8,6 @@
 #include "tokenizer/links.h"
 #include "tokenizer/mime/charset.h"
 #include "tokenizer/text/gtube.h"
-#include "tokenizer/text/spelling.h"
 #include "tokenizer/text/unfolder.h"
 #include "tokenizer/text/word_splitter.h"
 
@@ -42,8 +41,6 @@ class TextReader {
   GtubeFinder gtube_;
   WordSplitter words_;
   WordSplitter hidden_words_;
-  Spelling subject_spelling_;
-  Spelling body_spelling_;
 
   TextFormat format_ = TextFormat::kPlain;
   bool awaiting_label_ = false;  // HTML without a MIME charset may name one in its first bytes.

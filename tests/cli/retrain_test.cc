@@ -103,7 +103,7 @@ TEST(Retrain, ReplacesAModelThatDidWellOnlyOnOtherMail) {
   desk.Train({"--ham", desk / "sample/ham", "--spam", desk / "sample/spam"});
   WriteInventedMaildir(desk / "ham", false, 200);
   WriteInventedMaildir(desk / "spam", true, 200);
-  EXPECT_TRUE(Holds(desk.Train({"--max-stumps", "100"}), "the installed one 0.0%"));
+  EXPECT_TRUE(Holds(desk.Train({"--max-stumps", "2"}), "the installed one 0.0%"));
 }
 
 TEST(Retrain, SurvivesAnAccountThatMovesAllItsHamToJunk) {

@@ -15,7 +15,8 @@ std::vector<tokenizer::Feature> FeaturesIn(std::string_view bytes) {
   std::vector<tokenizer::Feature> features;
   for (std::size_t at = 0; at + sizeof(tokenizer::Feature) <= bytes.size(); ++at) {
     const auto feature = LoadLittle<tokenizer::Feature>(&bytes[at]);
-    if (feature != 0) features.push_back(feature);
+    const auto kind = static_cast<std::size_t>(tokenizer::KindOf(feature));
+    if (feature != 0 && kind < tokenizer::kKindCount) features.push_back(feature);
   }
   std::sort(features.begin(), features.end());
   features.erase(std::unique(features.begin(), features.end()), features.end());

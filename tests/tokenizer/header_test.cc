@@ -110,19 +110,6 @@ TEST(Header, SaysWhereElseTheSendersDomainIs) {
   EXPECT_TRUE(features.contains("header from's domain is not in to"));
 }
 
-TEST(Header, KnowsASenderOnlyTogetherWithTheBorderClient) {
-  const std::string sent =
-      "Received: from out.example.com (out.example.com [198.51.100.7]) by mx.example.org\n"
-      "From: Ann <ann@example.com>\n";
-  const std::string forged =
-      "Received: from out.example.com (unknown [203.0.113.9]) by mx.example.org\n" + sent;
-  for (const char* known :
-       {"sender ann@example.com via 198.51.", "sender ann@example.com via example.com"}) {
-    EXPECT_TRUE(FeatureTexts(sent).contains(known)) << known;
-    EXPECT_FALSE(FeatureTexts(forged).contains(known)) << known;
-  }
-}
-
 TEST(Header, DatesAMessageByItsArrivalAtTheSite) {
   constexpr std::int64_t kNoon = 1'704'110'400;  // 2024-01-01 12:00 UTC
   const std::pair<std::string_view, std::optional<std::int64_t>> cases[] = {

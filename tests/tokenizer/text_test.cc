@@ -54,9 +54,7 @@ TEST(Words, YieldStemsOpeningsPairsAndShapes) {
                                           "shape mixed scripts",
                                           "structure type:text/plain",
                                           "shape words:4"};
-  std::set<std::string> found = FeatureTexts("\nFREE offers! pаy");
-  std::erase_if(found, [](const std::string& text) { return text.starts_with("spelling "); });
-  EXPECT_EQ(found, expected);
+  EXPECT_EQ(FeatureTexts("\nFREE offers! pаy"), expected);
 }
 
 TEST(Words, OpenOnlyTheFirstPartThatHasAny) {

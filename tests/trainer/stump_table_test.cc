@@ -37,7 +37,7 @@ Blend EvenBlend() {
 }  // namespace
 
 TEST(StumpTable, FindsItsStumpsAndNoOthers) {
-  const std::vector<Stump> stumps = RandomStumps(300, 1);  // Too few to overfill a bucket.
+  const std::vector<Stump> stumps = RandomStumps(2'000, 1);
   const StumpTable table(stumps, EvenBlend());
   EXPECT_EQ(table.StumpCount(), stumps.size());
   const std::vector<double> moved = table.Contributions(FeaturesOf(stumps));

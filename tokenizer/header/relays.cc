@@ -58,18 +58,7 @@ bool Relays::SiteWroteMessageId(std::string_view value) const {
 }
 
 void Relays::EndMessage() {
-  if (outside_hops_ == 0) return;
-  features_.Add(Kind::kRelay, "hops:", std::to_string(outside_hops_));
-  AddSender();
-}
-
-// Only the border counts, as a sender can write any earlier hop.
-void Relays::AddSender() {
-  const Message& message = features_.message();
-  if (message.from.empty() || !message.origin) return;
-  const std::string label = message.from + " via ";
-  features_.Add(Kind::kSender, label, NetworkText(*message.origin, 2));
-  if (!border_domain_.empty()) features_.Add(Kind::kSender, label, border_domain_);
+  if (outside_hops_ > 0) features_.Add(Kind::kRelay, "hops:", std::to_string(outside_hops_));
 }
 
 bool Relays::IsOwn(const Client& client) const {
@@ -83,14 +72,11 @@ bool Relays::IsOwn(const Client& client) const {
 }
 
 void Relays::AddClient(const Client& client) {
+  if (outside_hops_++ == 0) features_.message().origin = client.address;
   features_.Add(Kind::kRelay, "net:", NetworkText(*client.address, 2));
   features_.Add(Kind::kRelay, "net:", NetworkText(*client.address, 3));
   const std::string name = VerifiedName(client);
   const std::string helo = LeadingHost(client.helo);
-  if (outside_hops_++ == 0) {
-    features_.message().origin = client.address;
-    border_domain_ = RegistrableDomain(name);
-  }
   AddHost(features_, Kind::kRelay, "", name);
   AddHost(features_, Kind::kRelay, "", helo);
   const std::string_view hop = outside_hops_ == 1 ? "client:" : "earlier:";

@@ -23,12 +23,10 @@ class Relays {
  private:
   [[nodiscard]] bool IsOwn(const Client& client) const;
   void AddClient(const Client& client);
-  void AddSender();
 
   FeatureSet& features_;
   const Options& options_;
   std::size_t outside_hops_ = 0;
-  std::string border_domain_;  // Of the first outside client's verified name.
   std::vector<std::string> own_queue_ids_;
 };
 

@@ -99,8 +99,8 @@ void WordSplitter::Begin(const WordStyle& style, TextBudget budget) {
   unspaced_.clear();
 }
 
-std::string_view WordSplitter::Feed(std::string_view chunk, bool last) {
-  if (exhausted()) return "";
+void WordSplitter::Feed(std::string_view chunk, bool last) {
+  if (exhausted()) return;
   const std::string_view text = folder_.Feed(chunk, last);
   for (std::size_t at = 0; at < text.size() && !exhausted();) {
     if (!IsAscii(text[at])) {
@@ -113,11 +113,9 @@ std::string_view WordSplitter::Feed(std::string_view chunk, bool last) {
     const std::size_t next = open_.length > 0 || one_space ? at : TakeBlock(text, at);
     at = next > at ? next : TakeAsciiRun(text, at);
   }
-  if (last && !exhausted()) {
-    EndUnspaced();
-    EndWord();
-  }
-  return text;
+  if (!last || exhausted()) return;
+  EndUnspaced();
+  EndWord();
 }
 
 // Takes the short words that end inside the ASCII start of one block. Most text goes this way.

@@ -15,7 +15,6 @@ namespace hamsafe::trainer {
 namespace {
 
 constexpr std::size_t kFolds = 3;
-constexpr std::size_t kAbundantStumps = 200'000;
 
 struct TableSize {
   std::size_t stumps;
@@ -32,34 +31,18 @@ TableSize TableSizeFor(std::size_t rows, const LearnerOptions& options) {
   return {options.max_stumps.value_or(slots + slots / 4), slots};
 }
 
-std::vector<model::Stump> StumpsOf(const Dataset& data,
-                                   std::span<const bdc::Candidate> candidates) {
+model::StumpTable FitTable(const bdc::Examples& examples, TableSize size,
+                           const model::Blend& blend) {
+  const std::vector<bdc::Candidate> candidates = bdc::ChooseFeatures(examples, size.stumps);
+  const std::vector<float> weights = bdc::FitJointWeights(examples, candidates);
   std::vector<model::Stump> stumps(candidates.size());
   for (std::size_t i = 0; i < stumps.size(); ++i) {
-    stumps[i] = {data.features[candidates[i].column], candidates[i].odds};
+    stumps[i] = {examples.data.features[candidates[i].column], candidates[i].odds, weights[i]};
   }
-  return stumps;
-}
-
-model::StumpTable FitTable(const bdc::Examples& examples, std::span<const double> scores,
-                           TableSize size, const model::Blend& blend) {
-  const std::vector<bdc::Candidate> candidates = bdc::ChooseFeatures(examples, size.stumps);
-  // Not by the candidates, as the fits for calibration must be of the installed model's sort.
-  const bool abundant = std::min(examples.data.features.size(), size.stumps) >= kAbundantStumps;
-  const std::vector<float> weights = bdc::FitJointWeights(examples, scores, candidates, abundant);
-  std::vector<model::Stump> stumps = StumpsOf(examples.data, candidates);
-  for (std::size_t i = 0; i < stumps.size(); ++i) stumps[i].weight = weights[i];
   return {stumps, blend, size.slots};
 }
 
-std::vector<double> ScoresOf(std::span<const model::Votes> votes, const model::Blend& blend) {
-  std::vector<double> scores(votes.size());
-  std::ranges::transform(votes, scores.begin(),
-                         [&](const model::Votes& row) { return blend.Of(row); });
-  return scores;
-}
-
-// By row of the data set. The joint vote is zero, and so are all without enough mail for the folds.
+// By row of the data set. Without enough mail for the folds, all votes are zero.
 std::vector<model::Votes> VoteOutOfFold(const bdc::Examples& examples, TableSize size) {
   const Dataset& data = examples.data;
   std::vector<model::Votes> votes(data.samples.size());
@@ -67,9 +50,8 @@ std::vector<model::Votes> VoteOutOfFold(const bdc::Examples& examples, TableSize
       std::ranges::count_if(examples.rows, [&](Row row) { return data.samples[row].spam; });
   if (std::min(spam, std::ssize(examples.rows) - spam) < 2) return votes;
   tbb::parallel_for_each(CrossTrials(data, examples.rows, kFolds), [&](const Trial& trial) {
-    const bdc::Examples fold{data, trial.fitted, examples.weights, examples.costs};
-    const model::StumpTable table(StumpsOf(data, bdc::ChooseFeatures(fold, size.stumps)), {},
-                                  size.slots);
+    const model::StumpTable table =
+        FitTable({data, trial.fitted, examples.weights, examples.costs}, size, {});
     for (const Row row : trial.scored) votes[row] = table.Vote(data.FeaturesOf(row));
   });
   return votes;
@@ -90,10 +72,9 @@ Fit PrepareBdcWithCosts(const Dataset& data, std::span<const Row> rows,
   // One blend for every fit keeps the calibration scores on the installed model's scale.
   const model::Blend blend = bdc::FitBlend(examples, votes);
   bdc::StressHardHam(data, scores, weights);
-  return [&data, weights, costs, size, blend,
-          unmended = ScoresOf(votes, blend)](std::span<const Row> subset) {
+  return [&data, weights, costs, size, blend](std::span<const Row> subset) {
     return std::make_shared<model::StumpTable>(
-        FitTable({data, subset, weights, costs}, unmended, size, blend));
+        FitTable({data, subset, weights, costs}, size, blend));
   };
 }
 

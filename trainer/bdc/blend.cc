@@ -1,7 +1,5 @@
 #include "trainer/bdc/blend.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "trainer/minimise.h"
@@ -11,49 +9,21 @@ namespace {
 
 constexpr model::Votes kUsualShares = {
     0.05,  // subject
-    0.1,   // body
-    0.13,  // stem
+    0.25,  // body
+    0.1,   // stem
     0.1,   // opening
-    0.45,  // pair
+    0.4,   // pair
     0.05,  // shape
     0.02,  // hidden
-    0.3,   // header
+    0.4,   // header
     0.3,   // relay
     0.15,  // link
     0.05,  // structure
-    1.5,   // sender
-    0.5,   // spelling
-    0.33,  // outline
-    0.65,  // overall
-    0.7,   // joint: it is fitted later and casts no vote here, so its share stays
+    0.7,   // overall
+    0.2,   // joint
 };
 // Few messages are hard enough to bear on the shares, so it takes many to move them far.
-constexpr double kPullToUsual = 100;
-
-// On a site where some kind of feature says nothing, its vote is noise. The costs alone would not
-// remove it while the classes stay apart, so a share starts lower the more often its vote is wrong.
-model::Votes ExpectedShares(const Examples& examples, std::span<const model::Votes> votes) {
-  constexpr double kLeastTrust = 0.05;
-  std::array<double, 2> totals{};
-  for (const Row row : examples.rows) {
-    totals[examples.data.samples[row].spam ? 1 : 0] += examples.weights[row];
-  }
-  model::Votes right{};
-  model::Votes cast{};
-  for (const Row row : examples.rows) {
-    const bool spam = examples.data.samples[row].spam;
-    const double weight = examples.weights[row] / totals[spam ? 1 : 0];
-    for (std::size_t k = 0; k < cast.size(); ++k) {
-      right[k] += weight * (spam ? votes[row][k] : -votes[row][k]);
-      cast[k] += weight * std::abs(votes[row][k]);
-    }
-  }
-  model::Votes shares = kUsualShares;
-  for (std::size_t k = 0; k < shares.size(); ++k) {
-    if (cast[k] > 0) shares[k] *= std::max(right[k] / cast[k], kLeastTrust);
-  }
-  return shares;
-}
+constexpr double kPullToUsual = 20;
 
 // The search runs over the square roots of the shares, which keeps them positive.
 model::Blend BlendAt(std::span<const double> point) {
@@ -66,7 +36,6 @@ model::Blend BlendAt(std::span<const double> point) {
 }  // namespace
 
 model::Blend FitBlend(const Examples& examples, std::span<const model::Votes> votes) {
-  const model::Votes expected = ExpectedShares(examples, votes);
   const auto objective = [&](std::span<const double> point, std::span<double> gradient) {
     const model::Blend blend = BlendAt(point);
     double total = blend.bias * blend.bias / 2;
@@ -82,15 +51,15 @@ model::Blend FitBlend(const Examples& examples, std::span<const model::Votes> vo
       gradient.back() += slope;
     }
     for (std::size_t k = 0; k < kUsualShares.size(); ++k) {
-      const double distance = blend.shares[k] - expected[k];
-      const double pull = kPullToUsual / expected[k];
+      const double distance = blend.shares[k] - kUsualShares[k];
+      const double pull = kPullToUsual / kUsualShares[k];
       total += pull * distance * distance / 2;
       gradient[k] = (gradient[k] + pull * distance) * 2 * point[k];
     }
     return total;
   };
   std::vector<double> point(kUsualShares.size() + 1);
-  for (std::size_t k = 0; k < kUsualShares.size(); ++k) point[k] = std::sqrt(expected[k]);
+  for (std::size_t k = 0; k < kUsualShares.size(); ++k) point[k] = std::sqrt(kUsualShares[k]);
   Minimise(point, objective, /*max_iterations=*/60, /*tolerance=*/1e-2);
   return BlendAt(point);
 }

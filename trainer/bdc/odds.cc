@@ -18,12 +18,11 @@ constexpr std::size_t kSmallTable = 100'000;
 constexpr std::size_t kRoundsForSmallTable = 8;
 
 // A sender can pad spam with hidden words, or with the words that much of a site's ham has. Such
-// words and their spelling get no say for ham. Real ham loses little, as it has their pairs too.
+// features get no say for ham. Real ham loses little, as it has the pairs of those words too.
 bool IsFreeToAdd(tokenizer::Kind kind, double share_of_ham, std::uint32_t rows) {
   constexpr double kCommonShare = 0.04;
   constexpr std::uint32_t kCommonRows = 10;
-  const bool word = kind == tokenizer::Kind::kBody || kind == tokenizer::Kind::kStem ||
-                    kind == tokenizer::Kind::kSpelling;
+  const bool word = kind == tokenizer::Kind::kBody || kind == tokenizer::Kind::kStem;
   return kind == tokenizer::Kind::kHidden ||
          (word && share_of_ham > kCommonShare && rows > kCommonRows);
 }
@@ -72,7 +71,7 @@ std::vector<float> NeedByColumn(const Examples& examples, std::span<const Candid
       for (const Column column : columns) evidence += odds[column];
     }
     if (!examples.data.samples[row].spam) evidence = -evidence;
-    const float covered = 100 + std::max(evidence, 0.0F);
+    const float covered = 20 + std::max(evidence, 0.0F);
     const float need =
         examples.weights[row] / (static_cast<float>(columns.size() + 20) * covered * covered);
     for (const Column column : columns) needs[column] += need;
@@ -86,9 +85,11 @@ void SortByUsefulness(const Examples& examples, const std::vector<float>& needs,
   constexpr unsigned kDroppedBits = 18;
   constexpr std::size_t kGrades = std::size_t{1} << (31 - kDroppedBits);
   const auto grade = [&](const Candidate& candidate) {
-    // The cube, as only one-sided features count in the votes.
-    const float size = std::abs(candidate.odds);
-    const float usefulness = size * size * size * needs[candidate.column];
+    // A pair repeats much of what its words say.
+    const bool pair =
+        tokenizer::KindOf(examples.data.features[candidate.column]) == tokenizer::Kind::kPair;
+    const float usefulness =
+        candidate.odds * candidate.odds * needs[candidate.column] * (pair ? 0.5F : 1.0F);
     return kGrades - 1 - (std::bit_cast<std::uint32_t>(usefulness) >> kDroppedBits);
   };
   const std::vector<Candidate> unsorted(candidates.begin(), candidates.end());

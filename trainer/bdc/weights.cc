@@ -41,7 +41,7 @@ void DiscountWrongLabels(const Dataset& data, std::span<std::optional<double>> s
 
 void StressHardHam(const Dataset& data, std::span<const std::optional<double>> scores,
                    std::vector<float>& weights) {
-  constexpr double kExtraForHardest = 6;
+  constexpr double kExtraForHardest = 3;
   constexpr double kShareStressed = 0.05;
   std::vector<Row> ham;
   for (Row row = 0; row < scores.size(); ++row) {
