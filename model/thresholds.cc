@@ -23,31 +23,23 @@ std::size_t PassesAllowed(std::size_t count, double rate) {
   return allowed;
 }
 
-// The mean excess of the highest scores, which is the scale of an exponential tail.
-double SpreadOfTail(const std::vector<double>& ham) {
+// Too few scores reach `rate`, so go on from the highest as if their tail were exponential.
+// `lack` is the log of how many times more ham would certify the rate. It is zero where certifying
+// starts, so a lower target never has a lower threshold.
+double EstimateFromTail(const std::vector<double>& ham, double lack) {
+  constexpr double kShareOfSpread = 0.7;
   const std::size_t tail = std::min(ham.size() - 1, std::max<std::size_t>(10, ham.size() / 10));
   double excess = 0;
   for (std::size_t i = 0; i < tail; ++i) excess += ham[i] - ham[tail];
-  return excess / static_cast<double>(tail);
+  return ham.front() + kShareOfSpread * excess / static_cast<double>(tail) * lack;
 }
 
-// Too few scores reach `rate`, so go on from the highest, the further the more are lacking. A lower
-// target thus never has a lower threshold. docs/promise.md says how the constants were found.
-double Estimate(const Calibration& calibration, double rate) {
-  constexpr double kShareOfSpread = 0.8;
-  constexpr double kPaceTowardsSpam = 0.15;
-  constexpr double kLeastWayToSpam = 0.7;
-  const std::vector<double>& ham = calibration.ham;
-  if (ham.size() < 2) return std::numeric_limits<float>::max();
-  const double lack =
-      std::log(static_cast<double>(HamNeededToCertify(rate)) / static_cast<double>(ham.size()));
-  const double by_tail = ham.front() + kShareOfSpread * SpreadOfTail(ham) * lack;
-  if (calibration.spam.empty()) return by_tail;
-  // A small sample often has none of the hard ham, which scores between the other ham and the spam.
+// A small sample often has none of the hard ham, which scores between the other ham and the spam.
+double RoomForHardHam(const Calibration& calibration, double lack) {
+  constexpr double kPaceTowardsSpam = 0.2;
   const double usual_spam = calibration.spam[calibration.spam.size() / 2];
-  const double room = std::max(usual_spam - ham.front(), 0.0);
-  return std::max(by_tail + room * (1 - std::exp(-kPaceTowardsSpam * lack)),
-                  std::lerp(ham[ham.size() / 2], usual_spam, kLeastWayToSpam));
+  return std::max(usual_spam - calibration.ham.front(), 0.0) *
+         (1 - std::exp(-kPaceTowardsSpam * lack));
 }
 
 }  // namespace
@@ -58,13 +50,17 @@ std::size_t HamNeededToCertify(double rate) {
 
 Threshold ThresholdFor(const Calibration& calibration, double rate) {
   const std::vector<double>& ham = calibration.ham;
-  const bool certified = ham.size() >= HamNeededToCertify(rate);
-  double score = certified ? ham[PassesAllowed(ham.size(), rate)] : Estimate(calibration, rate);
+  const std::size_t needed = HamNeededToCertify(rate);
+  const bool certified = ham.size() >= needed;
+  if (!certified && ham.size() < 2) return {rate, std::numeric_limits<float>::max(), false};
+  const double lack =
+      certified ? 0 : std::log(static_cast<double>(needed) / static_cast<double>(ham.size()));
+  const double by_ham =
+      certified ? ham[PassesAllowed(ham.size(), rate)] : EstimateFromTail(ham, lack);
+  if (calibration.spam.empty()) return {rate, by_ham, certified};
   // Where all spam scores higher still, tagging ham up to the target would catch nothing more.
-  if (!calibration.spam.empty()) {
-    score = std::max(score, std::midpoint(score, calibration.spam.back()));
-  }
-  return {rate, score, certified};
+  const double into_gap = std::midpoint(by_ham, calibration.spam.back());
+  return {rate, std::max(by_ham + RoomForHardHam(calibration, lack), into_gap), certified};
 }
 
 std::string_view StandingOf(const Threshold& threshold) {

@@ -89,7 +89,7 @@ TEST(Eval, CountsAndNamesMistakesAndKeepsTheirTextInert) {
   const Desk& desk = TrainedDesk();
   WriteInventedMaildir(desk / "test/ham", false, 19, 600);
   WriteInventedMaildir(desk / "test/spam", true, 10, 600);
-  std::string hostile = InventedSpam(700);
+  std::string hostile = InventedSpam(500);
   hostile.insert(hostile.find("Subject: ") + 9, "<script>alert(\"&\")</script>\x1b[2J ");
   WriteFile(desk / "test/ham/cur/<img>\xff", hostile);
   std::vector<std::string> command = {"eval", "--ham", desk / "test/ham", "--spam",
