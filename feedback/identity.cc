@@ -6,23 +6,18 @@
 #include <iterator>
 #include <string>
 
-#include "tokenizer/ascii.h"
+#include "tokenizer/lines.h"
 
 namespace hamsafe::feedback {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
 
-std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-  text.remove_prefix(line.size());
-  return line;
-}
-
 // Up to the first line that is neither a field nor the continuation of one.
 std::string_view HeaderOf(std::string_view message) {
   for (std::string_view rest = message; !rest.empty();) {
-    const std::string_view line = TakeLine(rest);
+    const std::string_view line = tokenizer::FirstLine(rest);
+    rest.remove_prefix(line.size());
     const std::size_t name_end = line.find_first_of(": \t");
     if (name_end == std::string_view::npos || (name_end > 0 && line[name_end] != ':')) {
       return message.substr(0, line.data() - message.data());
@@ -33,13 +28,10 @@ std::string_view HeaderOf(std::string_view message) {
 
 // The first field that starts with `name`, which ends in a colon. Blanks and folds are left out.
 std::string FieldOf(std::string_view header, std::string_view name) {
-  while (!header.empty() && !tokenizer::StartsWithLower(header, name)) TakeLine(header);
-  std::string value;
-  if (header.empty()) return value;
-  header.remove_prefix(name.size());
-  do {
-    value += TakeLine(header);
-  } while (header.starts_with(' ') || header.starts_with('\t'));
+  while (!header.empty() && !tokenizer::StartsWithAnyCase(header, name))
+    tokenizer::TakeField(header);
+  if (header.empty()) return "";
+  std::string value(tokenizer::TakeField(header).substr(name.size()));
   std::erase_if(value, [](char c) { return kBlanks.find(c) != std::string_view::npos; });
   return value;
 }
@@ -58,8 +50,8 @@ std::uint64_t IdentityOf(std::string_view message) {
 
 bool BearsSpamVerdict(std::string_view message) {
   const std::string_view header = HeaderOf(message);
-  return tokenizer::StartsWithLower(FieldOf(header, "x-spam-flag:"), "yes") ||
-         tokenizer::StartsWithLower(FieldOf(header, "x-spam-status:"), "yes");
+  return tokenizer::StartsWithAnyCase(FieldOf(header, "x-spam-flag:"), "yes") ||
+         tokenizer::StartsWithAnyCase(FieldOf(header, "x-spam-status:"), "yes");
 }
 
 }  // namespace hamsafe::feedback

@@ -5,7 +5,7 @@
 namespace hamsafe::milter {
 
 std::string BareAddress(std::string_view address) {
-  address = Trimmed(address, "<> \t\r\n");
+  address = WithoutOuter(address, "<> \t\r\n");
   if (address.starts_with('@')) address.remove_prefix(address.find(':') + 1);
   if (address.ends_with('.')) address.remove_suffix(1);
   return conf::Lower(address);
@@ -21,7 +21,7 @@ std::string_view ParentOf(std::string_view domain) {
   return dot == std::string_view::npos ? "" : domain.substr(dot + 1);
 }
 
-std::string_view Trimmed(std::string_view text, std::string_view junk) {
+std::string_view WithoutOuter(std::string_view text, std::string_view junk) {
   const std::size_t first = text.find_first_not_of(junk);
   if (first == std::string_view::npos) return "";
   return text.substr(first, text.find_last_not_of(junk) - first + 1);

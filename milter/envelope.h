@@ -24,6 +24,6 @@ std::string_view DomainOf(std::string_view address);
 // "example.org" for "mail.example.org"; empty for "org".
 std::string_view ParentOf(std::string_view domain);
 // `text` without the characters of `junk` at either end.
-std::string_view Trimmed(std::string_view text, std::string_view junk = " \t\r\n");
+std::string_view WithoutOuter(std::string_view text, std::string_view junk);
 
 }  // namespace hamsafe::milter

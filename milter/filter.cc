@@ -28,7 +28,7 @@ model::Thresholds ThresholdsOrRates(const model::Model* model, const model::Targ
 
 bool TakesComplaints(std::string_view recipient) {
   const std::string_view mailbox =
-      Trimmed(recipient.substr(0, recipient.find_first_of("@+")), "\"");
+      WithoutOuter(recipient.substr(0, recipient.find_first_of("@+")), "\"");
   return mailbox == "postmaster" || mailbox == "abuse";
 }
 

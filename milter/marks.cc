@@ -1,31 +1,18 @@
 #include "milter/marks.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "tokenizer/lines.h"
+
 namespace hamsafe::milter {
 namespace {
 
-bool IsContinuation(std::string_view line) {
-  return line.starts_with(' ') || line.starts_with('\t');
-}
-bool IsEmptyLine(std::string_view rest) {
-  return rest.starts_with('\n') || rest.starts_with("\r\n");
-}
-
-// Takes one header, with its continuation lines, off the front.
-std::string_view TakeField(std::string_view& rest) {
-  std::size_t size = 0;
-  do {
-    size = std::min(rest.find('\n', size), rest.size() - 1) + 1;
-  } while (IsContinuation(rest.substr(size)));
-  const std::string_view field = rest.substr(0, size);
-  rest.remove_prefix(size);
-  return field;
-}
+using tokenizer::StartsWithContinuation;
+using tokenizer::TakeField;
+using tokenizer::Trimmed;
 
 bool IsVerdictHeader(std::string_view name) {
   return std::ranges::any_of(kVerdictHeaders, [&](auto own) { return IsHeader(name, own); });
@@ -34,9 +21,7 @@ bool IsVerdictHeader(std::string_view name) {
 }  // namespace
 
 bool IsHeader(std::string_view name, std::string_view wanted) {
-  return name.size() >= wanted.size() &&
-         strncasecmp(name.data(), wanted.data(), wanted.size()) == 0 &&
-         Trimmed(name.substr(wanted.size())).empty();
+  return tokenizer::StartsWithAnyCase(name, wanted) && Trimmed(name.substr(wanted.size())).empty();
 }
 
 std::string RoundedPoints(const Decision& decision) {
@@ -76,7 +61,7 @@ std::string TaggedSubject(std::string_view subject, std::string_view tag) {
 
 Marked Unmarked(std::string_view message) {
   std::string_view rest = message;
-  while (!rest.empty() && !IsEmptyLine(rest)) TakeField(rest);
+  while (!rest.empty() && !tokenizer::StartsWithEmptyLine(rest)) TakeField(rest);
   if (!rest.empty()) rest.remove_prefix(rest.find('\n') + 1);
   return {std::string(message.substr(0, message.size() - rest.size())), rest};
 }
@@ -86,7 +71,7 @@ Marked MarkMessage(std::string_view message, const Decision& decision,
   const Marked original = Unmarked(message);
   std::string_view rest = original.header;
   // An mbox separator must stay first, and a stray continuation line must not continue the verdict.
-  const bool keep_first = rest.starts_with("From ") || IsContinuation(rest);
+  const bool keep_first = rest.starts_with("From ") || StartsWithContinuation(rest);
   std::string top(keep_first ? TakeField(rest) : "");
   const std::string_view end = rest.substr(0, rest.find('\n')).ends_with('\r') ? "\r\n" : "\n";
   if (!top.empty() && !top.ends_with('\n')) top += end;

@@ -9,6 +9,7 @@
 #include "milter/marks.h"
 #include "model/error.h"
 #include "model/printable.h"
+#include "tokenizer/ascii.h"
 
 namespace hamsafe::milter {
 namespace {
@@ -28,7 +29,7 @@ constexpr int kFirstVersionWithLength = 13;
 std::string_view TakeUntil(std::string_view& rest, char separator) {
   const std::string_view taken = rest.substr(0, rest.find(separator));
   rest.remove_prefix(std::min(taken.size() + 1, rest.size()));
-  return Trimmed(taken);
+  return tokenizer::Trimmed(taken);
 }
 
 void ParseRequestLine(std::string_view line, SpamdRequest& request) {
@@ -45,7 +46,7 @@ void ParseRequestLine(std::string_view line, SpamdRequest& request) {
 void ParseRequestHeader(std::string_view line, SpamdRequest& request) {
   if (line.find(':') == std::string_view::npos) BadRequest("a header has no colon");
   const std::string name = conf::Lower(TakeUntil(line, ':'));
-  const std::string value = conf::Lower(Trimmed(line));
+  const std::string value = conf::Lower(tokenizer::Trimmed(line));
   if (name == "content-length") {
     const char* end = value.data() + value.size();
     const auto parsed = std::from_chars(value.data(), end, request.length.emplace());

@@ -57,12 +57,11 @@ inline std::string Lowered(std::string_view text) {
   return lower;
 }
 
-// `lower` must be in lower case.
-constexpr bool EqualsLower(std::string_view text, std::string_view lower) {
-  return std::ranges::equal(text, lower, {}, ToLower);
+constexpr bool EqualsAnyCase(std::string_view text, std::string_view other) {
+  return std::ranges::equal(text, other, {}, ToLower, ToLower);
 }
-constexpr bool StartsWithLower(std::string_view text, std::string_view lower) {
-  return EqualsLower(text.substr(0, lower.size()), lower);
+constexpr bool StartsWithAnyCase(std::string_view text, std::string_view start) {
+  return EqualsAnyCase(text.substr(0, start.size()), start);
 }
 
 // The first position from `at` on whose byte fails `test`, or the size.

@@ -25,7 +25,7 @@ void Links::AddTarget(std::string_view url) {
     AddAuthority(url.substr(2));
   }
   for (const std::string_view scheme : {"mailto:", "cid:", "data:", "javascript:", "tel:"}) {
-    if (StartsWithLower(url, scheme)) features_.Add(Kind::kLink, scheme);
+    if (StartsWithAnyCase(url, scheme)) features_.Add(Kind::kLink, scheme);
   }
 }
 

@@ -31,7 +31,7 @@ bool Network::Contains(const IpAddress& candidate) const {
 }
 
 std::optional<IpAddress> ParseIpAddress(std::string_view text) {
-  if (StartsWithLower(text, "ipv6:")) text.remove_prefix(5);
+  if (StartsWithAnyCase(text, "ipv6:")) text.remove_prefix(5);
   std::array<char, INET6_ADDRSTRLEN> terminated{};
   if (text.size() >= terminated.size()) return std::nullopt;
   text.copy(terminated.data(), text.size());

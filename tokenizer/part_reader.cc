@@ -24,8 +24,8 @@ std::string_view EffectiveType(std::string_view type, std::string_view extension
 TextFormat FormatOf(std::string_view type, std::string_view content_type) {
   if (type == "text/html" || type == "text/x-amp-html") return TextFormat::kHtml;
   if (type.ends_with("calendar") || type.ends_with("vcard")) return TextFormat::kCalendar;
-  const bool flowed = EqualsLower(FindParameter(content_type, "delsp").value, "yes") &&
-                      EqualsLower(FindParameter(content_type, "format").value, "flowed");
+  const bool flowed = EqualsAnyCase(FindParameter(content_type, "delsp").value, "yes") &&
+                      EqualsAnyCase(FindParameter(content_type, "format").value, "flowed");
   return flowed ? TextFormat::kFlowed : TextFormat::kPlain;
 }
 

@@ -87,7 +87,8 @@ std::string WithPart(const std::string& message, const std::string& part) {
   std::string inner;
   bool content_field = false;
   for (std::string line; std::getline(in, line) && !tokenizer::Trimmed(line).empty();) {
-    if (!tokenizer::IsBlank(line[0])) content_field = tokenizer::StartsWithLower(line, "content-");
+    if (!tokenizer::IsBlank(line[0]))
+      content_field = tokenizer::StartsWithAnyCase(line, "content-");
     (content_field ? inner : outer) += line + '\n';
   }
   return outer + "Content-Type: multipart/mixed; boundary=\"=padded=\"\n\n--=padded=\n" + inner +

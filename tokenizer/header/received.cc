@@ -48,10 +48,10 @@ std::string_view ParseFromClause(ReceivedWords& words, Client& client) {
   std::string_view previous;
   std::string_view helo;
   std::string_view word = words.Next();
-  for (; !word.empty() && (words.in_comment() || !EqualsLower(word, "by")); word = words.Next()) {
-    if (StartsWithLower(word, "helo=")) {
+  for (; !word.empty() && (words.in_comment() || !EqualsAnyCase(word, "by")); word = words.Next()) {
+    if (StartsWithAnyCase(word, "helo=")) {
       helo = word.substr(5);
-    } else if (EqualsLower(word, "helo") || EqualsLower(word, "ehlo")) {
+    } else if (EqualsAnyCase(word, "helo") || EqualsAnyCase(word, "ehlo")) {
       helo = words.Next();
     } else if (word == "forged") {
       client.host.clear();  // Sendmail's "(may be forged)": the name did not verify.
@@ -73,15 +73,15 @@ Hop ParseReceived(std::string_view value) {
   Hop hop;
   ReceivedWords words(value.substr(0, kLongestReceived));
   std::string_view word = words.Next();
-  if (EqualsLower(word, "from")) word = ParseFromClause(words, hop.client);
-  if (!EqualsLower(word, "by")) return hop;
+  if (EqualsAnyCase(word, "from")) word = ParseFromClause(words, hop.client);
+  if (!EqualsAnyCase(word, "by")) return hop;
   hop.receiver = LeadingHost(words.Next());
   while (hop.id.empty() && !(word = words.Next()).empty()) {
     if (words.in_comment()) continue;
-    if (EqualsLower(word, "id")) hop.id = words.Next();
-    if (!EqualsLower(word, "with")) continue;
+    if (EqualsAnyCase(word, "id")) hop.id = words.Next();
+    if (!EqualsAnyCase(word, "with")) continue;
     word = words.Next();
-    hop.fetched = StartsWithLower(word, "pop") || StartsWithLower(word, "imap");
+    hop.fetched = StartsWithAnyCase(word, "pop") || StartsWithAnyCase(word, "imap");
   }
   return hop;
 }

@@ -84,7 +84,7 @@ void AppendHtml5(std::string_view name, std::string& out) {
 }
 
 std::size_t DecodeNumber(std::string_view text, std::string& out) {
-  const bool hex = StartsWithLower(text, "&#x");
+  const bool hex = StartsWithAnyCase(text, "&#x");
   std::uint32_t code = 0;
   const char* end = text.data() + text.size();
   const auto parsed = std::from_chars(text.data() + (hex ? 3 : 2), end, code, hex ? 16 : 10);

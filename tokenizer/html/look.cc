@@ -24,9 +24,9 @@ std::optional<std::int32_t> ParseRgb(std::string_view text) {
 
 std::optional<std::int32_t> ParseColour(std::string_view text) {
   text = Trimmed(text.substr(0, text.find('!')));
-  if (EqualsLower(text, "white")) return 0xFFFFFF;
-  if (EqualsLower(text, "black")) return 0x000000;
-  if (StartsWithLower(text, "rgb(")) return ParseRgb(text);
+  if (EqualsAnyCase(text, "white")) return 0xFFFFFF;
+  if (EqualsAnyCase(text, "black")) return 0x000000;
+  if (StartsWithAnyCase(text, "rgb(")) return ParseRgb(text);
   if (text.starts_with('#')) text.remove_prefix(1);
   if (text.size() != 3 && text.size() != 6) return std::nullopt;
   std::int32_t colour = 0;
@@ -48,7 +48,7 @@ std::optional<float> LeadingNumber(std::string_view text) {
 bool IsUnreadableSize(std::string_view size) {
   const std::string_view unit =
       size.substr(SkipWhile(size, 0, [](char c) { return IsDigit(c) || c == '.'; }));
-  const bool absolute = StartsWithLower(unit, "px") || StartsWithLower(unit, "pt");
+  const bool absolute = StartsWithAnyCase(unit, "px") || StartsWithAnyCase(unit, "pt");
   return LeadingNumber(size).value_or(16) <= (absolute ? 2 : 0.1);
 }
 
@@ -93,7 +93,7 @@ void Look::ApplyStyle(std::string_view declarations) {
         property == Named("width") || property == Named("max-width")) {
       flat = flat || LeadingNumber(value) == 0.0F;
     } else if (property == Named("overflow")) {
-      clipped = StartsWithLower(value, "hidden");
+      clipped = StartsWithAnyCase(value, "hidden");
     } else {
       ApplyProperty(property, value);
     }
@@ -105,7 +105,7 @@ void Look::ApplyProperty(ShortName property, std::string_view value) {
   constexpr float kOffScreen = -999;
   switch (property) {
     case Named("display"):
-      if (StartsWithLower(value, "none")) Remove();
+      if (StartsWithAnyCase(value, "none")) Remove();
       return;
     case Named("opacity"):
       if (LeadingNumber(value).value_or(1) < 0.05) Remove();
@@ -116,14 +116,15 @@ void Look::ApplyProperty(ShortName property, std::string_view value) {
       if (LeadingNumber(value).value_or(0) <= kOffScreen) Remove();
       return;
     case Named("visibility"):
-      concealed_ = StartsWithLower(value, "hidden") || StartsWithLower(value, "collapse");
+      concealed_ = StartsWithAnyCase(value, "hidden") || StartsWithAnyCase(value, "collapse");
       return;
     case Named("font-size"):
     case Named("font"):
       tiny_ = IsUnreadableSize(value);
       return;
     case Named("color"):
-      ink_ = StartsWithLower(value, "transparent") ? paper_ : ParseColour(value).value_or(kUnknown);
+      ink_ =
+          StartsWithAnyCase(value, "transparent") ? paper_ : ParseColour(value).value_or(kUnknown);
       return;
     case Named("background"):
     case Named("background-color"):

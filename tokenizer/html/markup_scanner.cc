@@ -152,7 +152,7 @@ std::size_t MarkupScanner::ScanRawText(std::string_view text, std::size_t at, st
   const std::string_view close = tag_ == Named("script") ? "</script" : "</style";
   for (; (at = FindOrEnd(text.substr(0, end), '<', at)) < end; ++at) {
     const std::string_view rest = text.substr(at);
-    if (StartsWithLower(rest, close) && rest.size() > close.size() &&
+    if (StartsWithAnyCase(rest, close) && rest.size() > close.size() &&
         EndsTagName(rest[close.size()])) {
       return ScanOpening(text, at);
     }

@@ -57,7 +57,7 @@ constexpr auto kCharsetAliases = std::to_array<CharsetAlias>({
 });
 
 std::string IcuName(std::string_view label) {
-  if (StartsWithLower(label, "x-")) label.remove_prefix(2);
+  if (StartsWithAnyCase(label, "x-")) label.remove_prefix(2);
   std::string name;
   for (const char c : label.substr(0, UCNV_MAX_CONVERTER_NAME_LENGTH - 1)) {
     if (IsAlnum(c)) name += ToLower(c);

@@ -51,7 +51,7 @@ std::string DecodeEncodedWords(std::string_view text, CharsetDecoder& charsets) 
     const bool neighbour = at > 0 && Trimmed(gap).empty();
     // UTF-16 and UTF-7 words each start afresh, with a byte order mark or a shift.
     const bool restarts = charset.starts_with("utf-16") || charset == "utf-7";
-    if (!neighbour || !EqualsLower(word->charset, charset) || restarts) convert_run();
+    if (!neighbour || !EqualsAnyCase(word->charset, charset) || restarts) convert_run();
     if (!neighbour) decoded += gap;
     charset = Lowered(word->charset);
     std::string payload(word->payload);

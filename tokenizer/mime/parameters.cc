@@ -83,7 +83,7 @@ Parameter FindParameter(std::string_view field, std::string_view name) {
     if (key.empty() || !field.substr(at).starts_with('=')) continue;
     at = SkipBlanksAndComments(field, at + 1);
     std::string value = TakeParameterValue(field, at);
-    if (!StartsWithLower(key, name)) continue;
+    if (!StartsWithAnyCase(key, name)) continue;
     if (key.size() == name.size()) {
       if (found.value.empty()) found.value = std::move(value);
     } else if (key[name.size()] == '*') {

@@ -11,7 +11,7 @@ constexpr std::size_t kLongestLine = 1'000;
 // A real preamble is a sentence or two. Past this, the boundary is taken to be missing.
 constexpr std::size_t kLongestPreamble = 16'384;
 
-std::string_view FirstLine(std::string_view text) {
+std::string_view StartOfLine(std::string_view text) {
   text = text.substr(0, kLongestLine);
   return text.substr(0, text.find('\n'));
 }
@@ -66,7 +66,7 @@ std::size_t PartWalker::TakeHeaderLine(std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (at_message_start_ && text.starts_with(kByteOrderMark)) return kByteOrderMark.size();
   const bool first = std::exchange(at_message_start_, false);
-  const std::string_view line = FirstLine(text);
+  const std::string_view line = StartOfLine(text);
   if (line.starts_with(' ') || line.starts_with('\t')) {
     if (field_.open()) return TakeRestOfHeaderLine(text, 0);
   } else if (const auto colon = FieldReader::FindColon(line); colon && !boundaries_.Find(line)) {
@@ -95,7 +95,7 @@ std::size_t PartWalker::TakeBody(std::string_view text, bool last) {
   for (; at < text.size(); at = FindOrEnd(text, '-', FindOrEnd(text, '\n', at))) {
     if (at == 0 ? !at_line_start_ : text[at - 1] != '\n') continue;
     if (!LineIsKnown(text.substr(at), last)) break;
-    const std::string_view line = FirstLine(text.substr(at));
+    const std::string_view line = StartOfLine(text.substr(at));
     if (const auto delimiter = boundaries_.Find(line)) {
       Cross(WithoutLineEnd(text.substr(0, at)), *delimiter);
       at_line_start_ = false;

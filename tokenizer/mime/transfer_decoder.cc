@@ -26,8 +26,9 @@ constexpr std::array<std::uint8_t, 256> kBase64Values = [] {
 
 Encoding EncodingNamed(std::string_view value) {
   value.remove_prefix(SkipWhile(value, 0, [](char c) { return IsBlank(c) || c == '"'; }));
-  if (StartsWithLower(value, "base64")) return Encoding::kBase64;
-  return StartsWithLower(value, "quoted-printable") ? Encoding::kQuotedPrintable : Encoding::kNone;
+  if (StartsWithAnyCase(value, "base64")) return Encoding::kBase64;
+  return StartsWithAnyCase(value, "quoted-printable") ? Encoding::kQuotedPrintable
+                                                      : Encoding::kNone;
 }
 
 void TransferDecoder::Begin(Encoding encoding) {

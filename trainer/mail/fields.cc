@@ -1,8 +1,6 @@
 #include "trainer/mail/fields.h"
 
-#include <strings.h>
-
-#include <algorithm>
+#include "tokenizer/mime/field_reader.h"
 
 namespace hamsafe::trainer {
 
@@ -11,36 +9,23 @@ std::string_view WithoutLineEnd(std::string_view text) {
   return text;
 }
 
-bool StartsWithAnyCase(std::string_view text, std::string_view prefix) {
-  return text.size() >= prefix.size() &&
-         strncasecmp(text.data(), prefix.data(), prefix.size()) == 0;
-}
-
 bool StartsWithField(std::string_view text) {
-  std::size_t at = 0;
-  while (at < text.size() && text[at] > ' ' && text[at] <= '~' && text[at] != ':') ++at;
-  const std::size_t colon = text.find_first_not_of(" \t", at);
-  return at > 0 && colon != std::string_view::npos && text[colon] == ':';
+  return tokenizer::FieldReader::FindColon(text).has_value();
 }
 
 Entity::Entity(std::string_view bytes) : body(bytes) {
   while (!body.empty()) {
     const std::string_view line = FirstLine(body);
     body.remove_prefix(line.size());
-    if (IsEmptyLine(line)) break;
+    if (StartsWithEmptyLine(line)) break;
     header = bytes.substr(0, header.size() + line.size());
   }
 }
 
 std::optional<Entity::Field> Entity::Find(std::string_view name) const {
-  for (std::string_view rest = header; !rest.empty(); rest.remove_prefix(FirstLine(rest).size())) {
-    if (rest.size() <= name.size() || rest[name.size()] != ':') continue;
-    if (!StartsWithAnyCase(rest, name)) continue;
-    std::size_t size = 0;
-    do {
-      size += FirstLine(rest.substr(size)).size();
-    } while (size < rest.size() && (rest[size] == ' ' || rest[size] == '\t'));
-    const std::string_view lines = rest.substr(0, size);
+  for (std::string_view rest = header; !rest.empty();) {
+    const std::string_view lines = tokenizer::TakeField(rest);
+    if (!StartsWithAnyCase(lines, name) || !lines.substr(name.size()).starts_with(':')) continue;
     return Field{lines, Trimmed(lines.substr(name.size() + 1))};
   }
   return std::nullopt;

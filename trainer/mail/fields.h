@@ -4,20 +4,16 @@
 #include <optional>
 #include <string_view>
 
-#include "tokenizer/ascii.h"
+#include "tokenizer/lines.h"
 
 namespace hamsafe::trainer {
 
+using tokenizer::FirstLine;
+using tokenizer::StartsWithAnyCase;
+using tokenizer::StartsWithEmptyLine;
 using tokenizer::Trimmed;
 
-// The first line of `text`, with its line end.
-inline std::string_view FirstLine(std::string_view text) {
-  const std::size_t end = text.find('\n');
-  return end == std::string_view::npos ? text : text.substr(0, end + 1);
-}
-inline bool IsEmptyLine(std::string_view line) { return line == "\n" || line == "\r\n"; }
 std::string_view WithoutLineEnd(std::string_view text);
-bool StartsWithAnyCase(std::string_view text, std::string_view prefix);
 // Whether `text` starts with a field's name and colon.
 bool StartsWithField(std::string_view text);
 

@@ -80,7 +80,7 @@ std::optional<MboxReader::Entry> MboxReader::Next() {
 void MboxReader::PassSeparator() {
   std::string_view line = FirstLine(input_.Peek(kSeparatorLookahead));
   if (!mmdf_) return input_.Consume(line.size());
-  while (line.starts_with(kMmdfMark) || IsEmptyLine(line)) {
+  while (line.starts_with(kMmdfMark) || StartsWithEmptyLine(line)) {
     input_.Consume(line.size());
     line = FirstLine(input_.Peek(kSeparatorLookahead));
   }
@@ -133,7 +133,7 @@ std::optional<std::size_t> MboxReader::SizeByContentLength(std::size_t size_by_s
   // The writer adds an empty line, and first a line end if the body lacks one.
   for (int added = 0; added < 2; ++added) {
     const std::string_view line = FirstLine(window.substr(size, 2));
-    if (IsEmptyLine(line)) size += line.size();
+    if (StartsWithEmptyLine(line)) size += line.size();
   }
   const bool lands = size == window.size() || (window[size - 1] == '\n' && SeparatorAt(size));
   return lands && size <= largest_message_ ? std::optional(size) : std::nullopt;
