@@ -8,6 +8,7 @@
 #include "milter/options.h"
 #include "model/files.h"
 #include "model/printable.h"
+#include "tokenizer/text/utf8.h"
 #include "trainer/evaluation/evaluation.h"
 
 namespace hamsafe::cli {
@@ -21,10 +22,9 @@ constexpr std::size_t kDefaultMistakes = 10;
 constexpr std::size_t kLongestSubject = 200;
 
 // Cut between characters.
-std::string ShortSubject(const std::string& subject) {
-  std::size_t size = std::min(subject.size(), kLongestSubject);
-  while (size > 0 && (subject[size] & 0xc0) == 0x80) --size;
-  return subject.substr(0, size);
+std::string ShortSubject(std::string_view subject) {
+  const std::string_view start = subject.substr(0, kLongestSubject);
+  return std::string(start.substr(0, tokenizer::CompleteSize(start)));
 }
 
 void PrintAtTarget(std::string_view use, const trainer::AtTarget& at) {

@@ -17,7 +17,7 @@ std::string TargetSummary(const model::Model& model, const model::Threshold& thr
                                  100 * model::ExpectedCatchRate(model.calibration, threshold));
   const std::size_t needed = model::HamNeededToCertify(threshold.rate);
   const std::size_t have = model.calibration.ham.size();
-  if (!threshold.certified && needed > have) {
+  if (needed > have) {
     text += fmt::format("; certifying it needs {} calibration ham, {} more", needed, needed - have);
     // Only part of the mail that `train` reads is held out to calibrate.
     if (have > 0 && model.provenance.ham_count > have) {

@@ -1,7 +1,6 @@
 // The BDC paper's Figures 7 and 8, and every algorithm's defaults through calibration.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -65,12 +64,6 @@ std::size_t Kilobytes(const model::Scorer& scorer) {
   return (out.bytes().size() + 500) / 1000;
 }
 
-double ShareAbove(const std::vector<double>& scores, double threshold) {
-  const auto above = std::count_if(scores.begin(), scores.end(),
-                                   [threshold](double score) { return score > threshold; });
-  return static_cast<double>(above) / static_cast<double>(scores.size());
-}
-
 }  // namespace
 
 void StudyComparison(std::span<const MailCorpus> corpora, const Page& page) {
@@ -112,8 +105,8 @@ void StudyDefaults(std::span<const MailCorpus> corpora, const Page& page) {
       row = {fmt::format("`{}`", algorithm.name), Percent(MissedAt(scores, 0.03))};
       for (const double target : {0.001, 0.005, 0.01}) {
         const double threshold = ThresholdFor(model.calibration, target).score;
-        row.push_back(Percent(ShareAbove(scores.ham, threshold), 2));
-        row.push_back(Percent(1 - ShareAbove(scores.spam, threshold)));
+        row.push_back(Percent(model::ShareAbove(scores.ham, threshold), 2));
+        row.push_back(Percent(1 - model::ShareAbove(scores.spam, threshold)));
       }
       row.push_back(fmt::format("{:.1f}", seconds));
     }

@@ -4,6 +4,7 @@
 
 #include "tests/servers/harness/client.h"
 #include "tests/servers/harness/site.h"
+#include "tests/support/line_ends.h"
 
 namespace hamsafe::testing {
 namespace {

@@ -6,7 +6,7 @@
 #include "model/container.h"
 #include "model/error.h"
 #include "tests/feedback/scratch_store.h"
-#include "tests/servers/harness/client.h"
+#include "tests/support/line_ends.h"
 
 namespace hamsafe::testing {
 namespace {

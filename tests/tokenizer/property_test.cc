@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "tests/support/line_ends.h"
 #include "tests/tokenizer/reading.h"
 #include "tokenizer/limits.h"
 
@@ -67,12 +68,6 @@ std::string Converted(const std::string& utf8, const char* charset) {
   return converted;
 }
 
-std::string WithCrLf(std::string_view text) {
-  std::string converted;
-  for (const char c : text) converted += c == '\n' ? "\r\n" : std::string(1, c);
-  return converted;
-}
-
 enum class Wrapping : std::uint8_t { kNone, kBase64, kQuotedPrintable };
 
 std::string TwoPartMessage(const std::string& text, const char* charset, Wrapping wrapping) {
@@ -112,12 +107,12 @@ TEST(Properties, EncodingCharsetAndLineEndsChangeNothing) {
     const std::string text = RandomText(random, language);
     const std::string plain = TwoPartMessage(text, "utf-8", Wrapping::kNone);
     const auto expected = SortedFeatures(reader.Tokenize(plain));
-    EXPECT_EQ(SortedFeatures(reader.Tokenize(WithCrLf(plain))), expected) << plain;
+    EXPECT_EQ(SortedFeatures(reader.Tokenize(WithCrlf(plain))), expected) << plain;
     for (const char* charset : language.charsets) {
       for (const Wrapping wrapping : {Wrapping::kBase64, Wrapping::kQuotedPrintable}) {
         const std::string message = TwoPartMessage(text, charset, wrapping);
         EXPECT_EQ(SortedFeatures(reader.Tokenize(message)), expected) << message;
-        EXPECT_EQ(SortedFeatures(reader.Tokenize(WithCrLf(message))), expected) << message;
+        EXPECT_EQ(SortedFeatures(reader.Tokenize(WithCrlf(message))), expected) << message;
       }
     }
   }
@@ -149,7 +144,7 @@ TEST(Properties, WhereABlockEndsChangesNothing) {
   tokenizer::Tokenizer reader;
   for (int round = 0; round < 15; ++round) {
     const Language& language = Languages()[round % Languages().size()];
-    const std::string message = WithCrLf(TwoPartMessage(
+    const std::string message = WithCrlf(TwoPartMessage(
         RandomText(random, language), round < 5 ? "utf-8" : language.charsets.front(),
         static_cast<Wrapping>(round % 3)));
     const auto expected = SortedFeatures(reader.Tokenize(message));

@@ -1,6 +1,7 @@
 #include "tokenizer/mime/part_walker.h"
 
 #include "tokenizer/ascii.h"
+#include "tokenizer/lines.h"
 #include "tokenizer/mime/parameters.h"
 
 namespace hamsafe::tokenizer {
@@ -67,7 +68,7 @@ std::size_t PartWalker::TakeHeaderLine(std::string_view text) {
   if (at_message_start_ && text.starts_with(kByteOrderMark)) return kByteOrderMark.size();
   const bool first = std::exchange(at_message_start_, false);
   const std::string_view line = StartOfLine(text);
-  if (line.starts_with(' ') || line.starts_with('\t')) {
+  if (StartsWithContinuation(line)) {
     if (field_.open()) return TakeRestOfHeaderLine(text, 0);
   } else if (const auto colon = FieldReader::FindColon(line); colon && !boundaries_.Find(line)) {
     EndField();

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <glob.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include <optional>
 
 #include "model/files.h"
+#include "tokenizer/ascii.h"
 
 namespace hamsafe::trainer {
 namespace {
@@ -33,9 +33,8 @@ JunkKeywords ReadJunkKeywords(const std::string& maildir) {
   if (!file) throw model::FileError(path, "read it", errno);
   int number = 0;
   for (std::string word; file >> number >> word && number >= 0 && number < 26;) {
-    const auto is = [&](const char* name) {
-      return strcasecmp(word.c_str() + (word.starts_with('$') ? 1 : 0), name) == 0;
-    };
+    if (word.starts_with('$')) word.erase(0, 1);
+    const auto is = [&](std::string_view name) { return tokenizer::EqualsAnyCase(word, name); };
     const char letter = static_cast<char>('a' + number);
     if (is("Junk")) keywords.junk += letter;
     if (is("NotJunk") || is("NonJunk")) keywords.not_junk += letter;

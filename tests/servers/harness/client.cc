@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "conf/settings.h"
+#include "tests/support/line_ends.h"
 
 namespace hamsafe::testing {
 namespace {
@@ -41,15 +42,6 @@ bool Eventually(const std::function<bool()>& condition) {
 
 bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
-}
-
-std::string WithCrlf(std::string_view text) {
-  std::string converted;
-  for (const char c : text) {
-    if (c == '\n' && !converted.ends_with('\r')) converted += '\r';
-    converted += c;
-  }
-  return converted;
 }
 
 Stream::Stream(std::string_view endpoint) {

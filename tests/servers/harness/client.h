@@ -13,7 +13,6 @@ namespace hamsafe::testing {
 // Polls for up to 20 s. Returns whether `condition` came true.
 [[nodiscard]] bool Eventually(const std::function<bool()>& condition);
 bool Contains(std::string_view text, std::string_view part);
-std::string WithCrlf(std::string_view text);
 
 class Stream {
  public:

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "tests/support/line_ends.h"
+
 namespace hamsafe::testing {
 namespace {
 
