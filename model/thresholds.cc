@@ -23,23 +23,35 @@ std::size_t PassesAllowed(std::size_t count, double rate) {
   return allowed;
 }
 
-// Too few scores reach `rate`, so go on from the highest as if their tail were exponential.
-// `lack` is the log of how many times more ham would certify the rate. It is zero where certifying
-// starts, so a lower target never has a lower threshold.
-double EstimateFromTail(const std::vector<double>& ham, double lack) {
-  constexpr double kShareOfSpread = 0.7;
+// The mean excess of the highest scores, which is the scale of an exponential tail.
+double SpreadOfTail(const std::vector<double>& ham) {
   const std::size_t tail = std::min(ham.size() - 1, std::max<std::size_t>(10, ham.size() / 10));
   double excess = 0;
   for (std::size_t i = 0; i < tail; ++i) excess += ham[i] - ham[tail];
-  return ham.front() + kShareOfSpread * excess / static_cast<double>(tail) * lack;
+  return excess / static_cast<double>(tail);
 }
 
-// A small sample often has none of the hard ham, which scores between the other ham and the spam.
-double RoomForHardHam(const Calibration& calibration, double lack) {
+// Where all spam scores higher still, tagging ham up to the target would catch nothing more.
+double RaisedIntoGap(double score, const std::vector<double>& spam) {
+  return spam.empty() ? score : std::max(score, std::midpoint(score, spam.back()));
+}
+
+// Too few scores reach `rate`, so go on from the highest as if their tail were exponential.
+double Estimate(const Calibration& calibration, double rate) {
   constexpr double kPaceTowardsSpam = 0.2;
-  const double usual_spam = calibration.spam[calibration.spam.size() / 2];
-  return std::max(usual_spam - calibration.ham.front(), 0.0) *
-         (1 - std::exp(-kPaceTowardsSpam * lack));
+  const std::vector<double>& ham = calibration.ham;
+  const std::vector<double>& spam = calibration.spam;
+  if (ham.size() < 2) return std::numeric_limits<float>::max();
+  const auto count = static_cast<double>(ham.size());
+  // Zero where certifying starts, so a lower target never has a lower threshold.
+  const double lack = std::log(static_cast<double>(HamNeededToCertify(rate)) / count);
+  // A small sample often has none of the hard ham, which scores between the other ham and the spam.
+  // Where the spam shows no such room, the tail alone must allow for it.
+  const double room = spam.empty() ? 0 : std::max(spam[spam.size() / 2] - ham.front(), 0.0);
+  const double share_of_spread = room > 0 ? 0.7 : 1.3 + 2 / count;
+  const double by_tail = ham.front() + share_of_spread * SpreadOfTail(ham) * lack;
+  return std::max(by_tail + room * (1 - std::exp(-kPaceTowardsSpam * lack)),
+                  RaisedIntoGap(by_tail, spam));
 }
 
 }  // namespace
@@ -50,17 +62,8 @@ std::size_t HamNeededToCertify(double rate) {
 
 Threshold ThresholdFor(const Calibration& calibration, double rate) {
   const std::vector<double>& ham = calibration.ham;
-  const std::size_t needed = HamNeededToCertify(rate);
-  const bool certified = ham.size() >= needed;
-  if (!certified && ham.size() < 2) return {rate, std::numeric_limits<float>::max(), false};
-  const double lack =
-      certified ? 0 : std::log(static_cast<double>(needed) / static_cast<double>(ham.size()));
-  const double by_ham =
-      certified ? ham[PassesAllowed(ham.size(), rate)] : EstimateFromTail(ham, lack);
-  if (calibration.spam.empty()) return {rate, by_ham, certified};
-  // Where all spam scores higher still, tagging ham up to the target would catch nothing more.
-  const double into_gap = std::midpoint(by_ham, calibration.spam.back());
-  return {rate, std::max(by_ham + RoomForHardHam(calibration, lack), into_gap), certified};
+  if (ham.size() < HamNeededToCertify(rate)) return {rate, Estimate(calibration, rate), false};
+  return {rate, RaisedIntoGap(ham[PassesAllowed(ham.size(), rate)], calibration.spam), true};
 }
 
 std::string_view StandingOf(const Threshold& threshold) {

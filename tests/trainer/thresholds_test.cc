@@ -19,7 +19,7 @@ Calibration Countdown(std::size_t count) {
 
 // The false-positive rate that a threshold really has, in each of many calibrations on scores with
 // an exponential tail.
-std::vector<double> TrueRates(std::size_t count, double target) {
+std::vector<double> TrueRates(std::size_t count, double target, const std::vector<double>& spam) {
   std::mt19937 random(1);
   std::exponential_distribution<double> score;
   std::vector<double> rates(400);
@@ -27,11 +27,14 @@ std::vector<double> TrueRates(std::size_t count, double target) {
     Calibration calibration;
     for (std::size_t i = 0; i < count; ++i) calibration.ham.push_back(score(random));
     std::ranges::sort(calibration.ham, std::greater());
-    calibration.spam = {8, 4, 0};  // A poor model: much spam scores like the highest ham.
+    calibration.spam = spam;
     rate = std::exp(-ThresholdFor(calibration, target).score);
   }
   return rates;
 }
+
+// None, as when all spam is one campaign; spam that scores like the ham; spam like the highest ham.
+std::vector<std::vector<double>> UnhelpfulSpam() { return {{}, {2, 1, 0}, {8, 4, 0}}; }
 
 }  // namespace
 
@@ -52,18 +55,25 @@ TEST(Thresholds, LetAsManyPassAsTheBinomialBoundAllows) {
 }
 
 TEST(Thresholds, CertifiedOnesHoldNineteenTimesInTwenty) {
-  const auto broken =
-      std::ranges::count_if(TrueRates(2'000, 0.01), [](double rate) { return rate > 0.01; });
-  EXPECT_GT(broken, 0);
-  EXPECT_LT(broken, 30);
+  for (const auto& spam : UnhelpfulSpam()) {
+    SCOPED_TRACE(::testing::PrintToString(spam));
+    const auto broken = std::ranges::count_if(TrueRates(2'000, 0.01, spam),
+                                              [](double rate) { return rate > 0.01; });
+    EXPECT_GT(broken, 0);
+    EXPECT_LT(broken, 30);
+  }
 }
 
 TEST(Thresholds, EstimatedOnesHoldOnAverage) {
-  for (const std::size_t count : {15, 40, 150, 500}) {
-    const std::vector<double> rates = TrueRates(count, 0.005);
-    const double mean = std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
-    EXPECT_LT(mean, 0.005) << count;
-    EXPECT_GT(mean, 0.0002) << count;
+  for (const auto& spam : UnhelpfulSpam()) {
+    SCOPED_TRACE(::testing::PrintToString(spam));
+    for (const std::size_t count : {15, 40, 150, 500}) {
+      const std::vector<double> rates = TrueRates(count, 0.005, spam);
+      const double mean =
+          std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
+      EXPECT_LT(mean, 0.005) << count;
+      EXPECT_GT(mean, 0.0002) << count;
+    }
   }
 }
 
